@@ -1,0 +1,24 @@
+pkginclude_HEADERS = %D%/include/iops/collector.h %D%/include/iops/data.h \
+    %D%/include/iops/helpers.h %D%/include/iops/host.h %D%/include/iops/plugin.h \
+    %D%/include/iops/scheduler.h
+
+sdk_sources = %D%/lib/file.c %D%/lib/parse.c %D%/lib/summary.c
+
+lib_LIBRARIES = libiops.a
+libiops_a_SOURCES = $(sdk_sources)
+libiops_a_CFLAGS = $(filter-out $(SANITIZE),$(AM_CFLAGS)) -fPIC -fvisibility=hidden
+
+# The same code in the form that libtool links into the bundled plugins.
+noinst_LTLIBRARIES += libsdk.la
+libsdk_la_SOURCES = $(sdk_sources)
+
+sdkexamplesdir = $(pkgdatadir)/sdk
+dist_sdkexamples_DATA = %D%/examples/loadavg.c
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = iops.pc
+iops.pc: %D%/iops.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|[@]VERSION@|$(VERSION)|' \
+	    -e 's|[@]PC_TO_INCLUDEDIR@|$(call relative,$(pkgconfigdir),$(includedir))|' $< >$@
+EXTRA_DIST += %D%/iops.pc.in
+CLEANFILES += iops.pc

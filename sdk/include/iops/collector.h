@@ -1,0 +1,48 @@
+/* A collector measures a job. It runs in a process of its own on each node, so its crash or hang
+ * costs only its own data. Every operation is optional, and no two run at once.
+ *
+ * Order: open, prepare, start, sample..., finish, exit actions, close. After any status other
+ * than IOPS_OK, except from an exit action, only close follows; after a failed open, nothing.
+ */
+#ifndef IOPS_COLLECTOR_H
+#define IOPS_COLLECTOR_H
+
+#include <iops/host.h>
+
+enum iops_collector_flag {
+    IOPS_COLLECTOR_FIRST_NODE = 1,        /* only where the script runs */
+    IOPS_COLLECTOR_FINAL_ENVIRONMENT = 2, /* capture the environment that the script leaves */
+    IOPS_COLLECTOR_SCRIPT_NODE = 4,       /* also where the script runs, if no rank does */
+};
+
+struct iops_outcome {
+    size_t size;
+    double duration; /* seconds; NaN if the job's end was not seen */
+    int exit_code;   /* -1 if the script did not exit by itself */
+    int signal;
+};
+
+struct iops_collector {
+    size_t size;
+    /* Find the hardware. `iops plugins` also calls it, with no job, to see whether it works. */
+    enum iops_status (*open)(const struct iops_host *host, void **state);
+    void (*close)(void *state);
+    unsigned flags;
+    double default_interval; /* seconds, used if the user sets none; 0 for iops's default */
+
+    /* Slow set-up for a job. */
+    enum iops_status (*prepare)(const struct iops_host *host, void *state);
+    /* Take the baseline. The job starts as soon as every collector has. */
+    enum iops_status (*start)(const struct iops_host *host, void *state);
+    /* Called at each interval, and once more when the job ends. */
+    enum iops_status (*sample)(const struct iops_host *host, void *state);
+    enum iops_status (*finish)(const struct iops_host *host, void *state,
+                               const struct iops_outcome *outcome);
+    /* Set this node's metrics from all that was measured so far. Called after finish, and now and
+     * then before it so that a killed job keeps figures. */
+    enum iops_status (*report)(const struct iops_host *host, void *state);
+    /* Set metrics that need every node's data. Called on the submitting host, without open. */
+    enum iops_status (*summarize)(const struct iops_host *host);
+};
+
+#endif

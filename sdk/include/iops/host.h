@@ -1,0 +1,141 @@
+/* The services that iops passes to every operation of a plugin.
+ *
+ * Arguments are borrowed for the call; the host copies what it keeps. Returned strings belong to
+ * the host and last until close. Call services only from the thread that runs the operation.
+ */
+#ifndef IOPS_HOST_H
+#define IOPS_HOST_H
+
+#include <iops/data.h>
+
+#define IOPS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+enum iops_status {
+    IOPS_OK,
+    IOPS_ERROR,       /* return it through host->fail */
+    IOPS_UNAVAILABLE, /* nothing to work with here; return it through host->unavailable */
+    IOPS_UNSUPPORTED, /* what the stub of a missing query returns */
+};
+
+enum iops_command_flag {
+    /* Use the variables and directory that the job's script ended with. For exit actions of a
+     * collector that sets IOPS_COLLECTOR_FINAL_ENVIRONMENT. */
+    IOPS_COMMAND_FINAL_ENVIRONMENT = 1,
+};
+
+struct iops_command {
+    size_t size;
+    const char *const *argv;
+    double timeout;        /* seconds; an exit action's deadline can shorten it */
+    size_t output_limit;   /* bytes of each stream after which the command is ended; 0: 64 MiB */
+    const char *directory; /* NULL to stay */
+    const char *const *environment; /* NULL to inherit */
+    unsigned flags;
+};
+
+struct iops_command_result {
+    size_t size;
+    int exit_code; /* -1 if it did not exit by itself */
+    int signal;
+    bool timed_out, truncated;
+    const char *out, *err; /* NUL-terminated; the bytes are as the command wrote them */
+    size_t out_length, err_length;
+    const char *environment_source; /* "initial", "shell" or "explicit" */
+};
+
+struct iops_series;
+struct iops_job_report;
+struct iops_launcher;
+struct iops_host;
+
+typedef enum iops_status iops_exit_action(const struct iops_host *host, void *data);
+/* cells holds one text per requested column; an unknown value is "". */
+typedef void iops_row_reader(void *data, const char *const *cells);
+
+struct iops_host {
+    size_t size;
+    uint32_t abi_minor;
+
+    /* Messages. fail and unavailable keep the reason and return their status. partial says that
+     * the data has a hole; finding says something about the job that its owner should know. */
+    void (*log)(const struct iops_host *host, const char *format, ...) IOPS_PRINTF(2, 3);
+    enum iops_status (*fail)(const struct iops_host *host, const char *format, ...)
+        IOPS_PRINTF(2, 3);
+    enum iops_status (*unavailable)(const struct iops_host *host, const char *format, ...)
+        IOPS_PRINTF(2, 3);
+    void (*partial)(const struct iops_host *host, const char *format, ...) IOPS_PRINTF(2, 3);
+    void (*finding)(const struct iops_host *host, const char *rule, const char *format, ...)
+        IOPS_PRINTF(3, 4);
+
+    /* Declared options, already validated. An unset one is NULL, 0 or false. option_item gives a
+     * list's items or a map's keys; a map's member is named "MAP.KEY.MEMBER", and a list's
+     * number "LIST.INDEX". */
+    const char *(*option_string)(const struct iops_host *host, const char *name);
+    int64_t (*option_int)(const struct iops_host *host, const char *name);
+    double (*option_real)(const struct iops_host *host, const char *name);
+    bool (*option_bool)(const struct iops_host *host, const char *name);
+    size_t (*option_count)(const struct iops_host *host, const char *name);
+    const char *(*option_item)(const struct iops_host *host, const char *name, size_t index);
+
+    /* Where the plugin runs. Texts: "node", "attempt", "folder" (for this node's records) and
+     * "spool" (private, node-local, deleted with the job). Numbers: "node_count" and "interval".
+     * NULL or NaN for what does not apply. */
+    const char *(*info)(const struct iops_host *host, const char *key);
+    double (*info_number)(const struct iops_host *host, const char *key);
+    /* A path under /proc or /sys, moved below IOPS_SYSROOT if that is set. */
+    const char *(*system_path)(const struct iops_host *host, const char *path);
+    /* Monotonic seconds at which the current sample began. */
+    double (*sample_time)(const struct iops_host *host);
+
+    /* Run a command with no input, in a process group of its own. Never NULL. The result lasts
+     * until the next call. A command that cannot start exits 126 or 127, as in a shell. */
+    const struct iops_command_result *(*run)(const struct iops_host *host,
+                                             const struct iops_command *command);
+
+    /* Facts go to __iops_PLUGIN.json, in the order first set; NULL text is JSON's null. An
+     * annotation says how a fact or metric was obtained, or why it was not. */
+    void (*fact_text)(const struct iops_host *host, const char *key, const char *text);
+    void (*fact_number)(const struct iops_host *host, const char *key, double value);
+    void (*annotate)(const struct iops_host *host, const char *key, const char *attribute,
+                     const char *text);
+
+    /* Metrics are declared in the descriptor, or here if their names depend on the hardware. The
+     * last value set counts. A metric that is never set, or is not finite, is null. */
+    void (*metric_declare)(const struct iops_host *host, const struct iops_metric *metric,
+                           size_t metric_size);
+    void (*metric)(const struct iops_host *host, const char *name, double value);
+    /* For a mean in which nodes do not count equally. */
+    void (*metric_weighted)(const struct iops_host *host, const char *name, double value,
+                            double weight);
+    void (*metric_missing)(const struct iops_host *host, const char *name, const char *reason);
+
+    /* A row is one call per declared column, in order, then row_end. NaN is an empty cell. A bad
+     * declaration or a row of the wrong length fails the collector. */
+    struct iops_series *(*series_declare)(const struct iops_host *host,
+                                          const struct iops_series_spec *spec);
+    void (*row_u64)(struct iops_series *series, uint64_t value);
+    void (*row_real)(struct iops_series *series, double value);
+    void (*row_text)(struct iops_series *series, const char *text);
+    void (*row_end)(struct iops_series *series);
+
+    /* Before the job, from open or prepare. Only the first node's variables reach the script.
+     * Exit actions run in this process after the job, in the order registered. */
+    void (*env_set)(const struct iops_host *host, const char *name, const char *value);
+    void (*env_prepend)(const struct iops_host *host, const char *name, const char *value);
+    void (*at_exit)(const struct iops_host *host, const char *name, iops_exit_action *action,
+                    void *data);
+
+    /* For summarize: what this collector recorded on each node that delivered. read_series
+     * returns false if the trace or one of the NULL-terminated columns is not there. */
+    size_t (*node_count)(const struct iops_host *host);
+    const char *(*node_name)(const struct iops_host *host, size_t node);
+    double (*node_metric)(const struct iops_host *host, size_t node, const char *name);
+    const char *(*node_fact)(const struct iops_host *host, size_t node, const char *key);
+    bool (*read_series)(const struct iops_host *host, size_t node, const char *series,
+                        const char *const *columns, iops_row_reader *reader, void *data);
+
+    /* A scheduler's replies. */
+    void (*reply_job)(const struct iops_host *host, const struct iops_job_report *job);
+};
+
+#endif

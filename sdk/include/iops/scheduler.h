@@ -1,0 +1,74 @@
+/* A scheduler backend starts jobs and says what became of them. submit, poll and cancel are
+ * required. Answers go through host->reply_job.
+ *
+ * The host keeps SIGCHLD blocked, and reaps only the children that it started itself.
+ */
+#ifndef IOPS_SCHEDULER_H
+#define IOPS_SCHEDULER_H
+
+#include <iops/host.h>
+
+enum iops_scheduler_flag {
+    IOPS_SCHEDULER_LOCAL = 1, /* jobs are processes of this machine */
+};
+
+enum iops_job_state {
+    IOPS_JOB_PENDING,
+    IOPS_JOB_RUNNING, /* also any state that is not known to be final */
+    IOPS_JOB_ENDED,   /* the script ended by itself, well or badly */
+    IOPS_JOB_BLOCKED, /* pending, and it can never run as it is */
+    IOPS_JOB_CANCELLED,
+    IOPS_JOB_TIME_LIMIT,
+    IOPS_JOB_NODE_FAILURE,
+    IOPS_JOB_OUT_OF_MEMORY,
+    IOPS_JOB_ABORTED, /* the scheduler could not start it, or ended it for a reason of its own */
+};
+
+struct iops_job_report {
+    size_t size;
+    const char *id;
+    enum iops_job_state state;
+    const char *reason; /* why it waits or how it ended; may be NULL */
+    bool has_exit_status;
+    int exit_code, signal;
+    int restarts;
+};
+
+struct iops_submission {
+    size_t size;
+    const char *token;       /* unique to this job: letters, digits and - */
+    const char *const *argv; /* the command that runs the job */
+    /* NULL: where the job's output would go without iops. */
+    const char *stdout_path, *stderr_path;
+
+    /* For a batch system. */
+    const char *body;      /* sh code for the batch script; it runs the job even without iops */
+    const char *script;    /* the text of the user's script, for its directives; may be NULL */
+    const char *name;      /* for a job that its directives give no name */
+    const char *directory; /* where to submit from */
+    const char *folder;    /* where the backend may keep files for this job */
+};
+
+struct iops_scheduler {
+    size_t size;
+    enum iops_status (*open)(const struct iops_host *host, void **state);
+    void (*close)(void *state);
+    unsigned flags;
+
+    /* Reply with the new job's id. After a failure the host calls find. */
+    enum iops_status (*submit)(const struct iops_host *host, void *state,
+                               const struct iops_submission *job);
+    /* Reply with the job that was submitted with this token, if there is one. */
+    enum iops_status (*find)(const struct iops_host *host, void *state, const char *token);
+    /* Reply for every job that the scheduler still knows. A failure means "no news". */
+    enum iops_status (*poll)(const struct iops_host *host, void *state, const char *const *ids,
+                             size_t count);
+    enum iops_status (*cancel)(const struct iops_host *host, void *state, const char *const *ids,
+                               size_t count);
+    enum iops_status (*signal)(const struct iops_host *host, void *state, const char *id,
+                               int number);
+    /* A descriptor that is readable from a job's end until the next poll. */
+    enum iops_status (*completion_fd)(const struct iops_host *host, void *state, int *fd);
+};
+
+#endif
