@@ -1,0 +1,123 @@
+#include "base/proctree.h"
+
+#include "base/file.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SMALL_FILE = 1 << 20 };
+
+bool proctree_read(pid_t pid, struct proctree_entry *entry)
+{
+    enum { STATE, PARENT, GROUP, SESSION, THREADS = 17, STARTED = 19 };
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *text = file_read(path, SMALL_FILE, NULL, NULL);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+
+    if (!name_end || !name_end[1])
+        return false;
+    g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", STARTED + 2);
+    if (g_strv_length(fields) <= STARTED)
+        return false;
+    *entry = (struct proctree_entry){
+        .pid = pid,
+        .parent = (pid_t)g_ascii_strtoll(fields[PARENT], NULL, 10),
+        .group = (pid_t)g_ascii_strtoll(fields[GROUP], NULL, 10),
+        .session = (pid_t)g_ascii_strtoll(fields[SESSION], NULL, 10),
+        /* A process whose first thread has ended reads as a zombie while the others run. */
+        .zombie = fields[STATE][0] == 'Z' && g_ascii_strtoll(fields[THREADS], NULL, 10) <= 1,
+        .started = g_ascii_strtoull(fields[STARTED], NULL, 10),
+    };
+    return true;
+}
+
+/* Maps each parent to an array of its children. */
+static GHashTable *read_families(void)
+{
+    GHashTable *families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_auto(GStrv) names = file_list("/proc");
+    struct proctree_entry entry;
+
+    for (char **name = names; *name; name++) {
+        if (!g_ascii_isdigit(**name) ||
+            !proctree_read((pid_t)g_ascii_strtoll(*name, NULL, 10), &entry) || entry.zombie)
+            continue;
+        GArray *children = g_hash_table_lookup(families, GINT_TO_POINTER(entry.parent));
+        if (!children) {
+            children = g_array_new(FALSE, FALSE, sizeof entry);
+            g_hash_table_insert(families, GINT_TO_POINTER(entry.parent), children);
+        }
+        g_array_append_val(children, entry);
+    }
+    return families;
+}
+
+GArray *proctree_descendants(pid_t root, proctree_filter *skip, void *data)
+{
+    g_autoptr(GHashTable) families = read_families();
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(struct proctree_entry));
+
+    for (guint next = 0; next <= found->len; next++) {
+        pid_t parent = next ? g_array_index(found, struct proctree_entry, next - 1).pid : root;
+        const GArray *children = g_hash_table_lookup(families, GINT_TO_POINTER(parent));
+
+        for (guint i = 0; children && i < children->len; i++) {
+            const struct proctree_entry *child = &g_array_index(children, struct proctree_entry, i);
+
+            if (!skip || !skip(child, data))
+                g_array_append_val(found, *child);
+        }
+        g_hash_table_remove(families, GINT_TO_POINTER(parent));
+    }
+    return found;
+}
+
+void proctree_signal(const GArray *entries, int number)
+{
+    for (guint i = 0; i < entries->len; i++)
+        kill(g_array_index(entries, struct proctree_entry, i).pid, number);
+}
+
+bool proctree_descends_from(pid_t pid, pid_t ancestor)
+{
+    struct proctree_entry entry;
+
+    for (; pid > 1 && proctree_read(pid, &entry); pid = entry.parent)
+        if (entry.parent == ancestor)
+            return true;
+    return false;
+}
+
+/* Process ids mean the same to all who agree on this. */
+static char *pid_space(void)
+{
+    g_autofree char *boot = file_read("/proc/sys/kernel/random/boot_id", SMALL_FILE, NULL, NULL);
+    g_autofree char *space = g_file_read_link("/proc/self/ns/pid", NULL);
+
+    return g_strdup_printf("%s %s", boot ? g_strchomp(boot) : g_get_host_name(),
+                           space ? space : "");
+}
+
+json_t *proctree_identity(pid_t pid)
+{
+    g_autofree char *space = pid_space();
+    struct proctree_entry entry = {0};
+
+    proctree_read(pid, &entry);
+    return json_pack("{so si sI so}", "host", json_text(g_get_host_name()), "pid", pid, "started",
+                     (json_int_t)entry.started, "pid_space", json_text(space));
+}
+
+enum proctree_life proctree_life(const json_t *identity)
+{
+    g_autofree char *space = pid_space();
+    struct proctree_entry entry;
+
+    if (!json_text_is(identity, "pid_space", space))
+        return PROCTREE_ELSEWHERE;
+    if (proctree_read(json_get_int(identity, "pid"), &entry) && !entry.zombie &&
+        (double)entry.started == json_get_number(identity, "started"))
+        return PROCTREE_ALIVE;
+    return PROCTREE_DEAD;
+}

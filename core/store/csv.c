@@ -1,0 +1,107 @@
+#include "store/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+void csv_append_text(GString *line, const char *text)
+{
+    g_autofree char *repaired =
+        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    bool quoted = strpbrk(text, ",\"\r\n");
+    char first = text[strspn(text, " ")];
+
+    if (quoted)
+        g_string_append_c(line, '"');
+    if (first && strchr("=+-@\t\r", first))
+        g_string_append_c(line, '\'');
+    for (const char *c = repaired ? repaired : text; *c; c++) {
+        if (*c == '"')
+            g_string_append_c(line, '"');
+        g_string_append_c(line, *c);
+    }
+    if (quoted)
+        g_string_append_c(line, '"');
+}
+
+/* By hand, because printf would be a large part of a sample's cost. */
+static void append_digits(GString *line, uint64_t value, int least)
+{
+    char digits[20];
+    char *end = digits + sizeof digits, *first = end;
+
+    do {
+        *--first = (char)('0' + value % 10);
+        value /= 10;
+    } while (value || end - first < least);
+    for (; first < end; first++)
+        g_string_append_c(line, *first);
+}
+
+void csv_append_u64(GString *line, uint64_t value)
+{
+    append_digits(line, value, 1);
+}
+
+static void append_fixed(GString *line, double value, int decimals)
+{
+    uint64_t scale = 1, whole = (uint64_t)fabs(value);
+
+    for (int i = 0; i < decimals; i++)
+        scale *= 10;
+    uint64_t fraction = (uint64_t)((fabs(value) - (double)whole) * (double)scale + 0.5);
+    if (value < 0 && (whole || fraction))
+        g_string_append_c(line, '-');
+    append_digits(line, whole + fraction / scale, 1);
+    if (decimals) {
+        g_string_append_c(line, '.');
+        append_digits(line, fraction % scale, decimals);
+    }
+}
+
+void csv_append_real(GString *line, double value, int decimals)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (!isfinite(value))
+        return;
+    if (fabs(value) < 1e18 && (decimals || value == (double)(int64_t)value))
+        append_fixed(line, value, decimals);
+    else
+        g_string_append(line, g_ascii_formatd(text, sizeof text, "%.15g", value));
+}
+
+bool csv_read_row(FILE *file, GString *row)
+{
+    bool quoted = false;
+
+    g_string_truncate(row, 0);
+    for (int c; (c = getc_unlocked(file)) != EOF;) {
+        g_string_append_c(row, (char)c);
+        quoted ^= c == '"';
+        if (c == '\n' && !quoted)
+            return true;
+    }
+    return false;
+}
+
+void csv_split(char *row, GPtrArray *cells)
+{
+    bool quoted = false;
+    char *out = row;
+
+    g_ptr_array_set_size(cells, 0);
+    g_ptr_array_add(cells, out);
+    for (const char *in = row; *in && (quoted || *in != '\n'); in++) {
+        if (*in == '"' && quoted && in[1] == '"') {
+            *out++ = *in++;
+        } else if (*in == '"') {
+            quoted = !quoted;
+        } else if (*in == ',' && !quoted) {
+            *out++ = '\0';
+            g_ptr_array_add(cells, out);
+        } else {
+            *out++ = *in;
+        }
+    }
+    *out = '\0';
+}

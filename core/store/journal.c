@@ -1,0 +1,99 @@
+#include "store/journal.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "store/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const stage_names[] = {
+    [JOURNAL_UNTOUCHED] = "untouched",
+    [JOURNAL_SUBMITTING] = "submitting",
+    [JOURNAL_SUBMITTED] = "submitted",
+    [JOURNAL_FINISHED] = "finished",
+};
+
+static void apply(struct journal *journal, const json_t *event)
+{
+    int index = json_get_int(event, "job");
+
+    if (index < 0 || index >= journal->count || journal->jobs[index].stage == JOURNAL_FINISHED)
+        return;
+    struct journal_job *job = &journal->jobs[index];
+    for (size_t stage = 0; stage < G_N_ELEMENTS(stage_names); stage++)
+        if (json_text_is(event, "stage", stage_names[stage]))
+            job->stage = stage;
+    if (job->stage == JOURNAL_FINISHED) {
+        g_array_append_val(journal->finish_order, index);
+    } else if (job->stage == JOURNAL_SUBMITTING) {
+        g_free(job->submitted_at);
+        job->submitted_at = g_strdup(json_get_text(event, "time"));
+    } else if (job->stage == JOURNAL_SUBMITTED) {
+        g_free(job->id);
+        job->id = g_strdup(json_get_text(event, "id"));
+        if (!job->id)
+            job->stage = JOURNAL_SUBMITTING;
+    }
+}
+
+struct journal *journal_read(const struct run *run)
+{
+    struct journal *journal = g_new0(struct journal, 1);
+    char *line = NULL;
+    size_t capacity = 0;
+
+    journal->path = run_path(run, LAYOUT_JOURNAL);
+    journal->count = run_job_count(run);
+    journal->jobs = g_new0(struct journal_job, journal->count);
+    journal->finish_order = g_array_new(FALSE, FALSE, sizeof(int));
+    FILE *file = fopen(journal->path, "re");
+    if (!file)
+        return journal;
+    for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
+        g_autoptr(json_t) event = json_loads(line, 0, NULL);
+
+        journal->torn = line[length - 1] != '\n';
+        if (event)
+            apply(journal, event);
+    }
+    free(line);
+    fclose(file);
+    return journal;
+}
+
+bool journal_advance(struct journal *journal, int job, enum journal_stage stage, const char *id,
+                     GError **error)
+{
+    g_autofree char *now = clock_timestamp();
+    g_autoptr(json_t) event =
+        json_pack("{si ss ss}", "job", job, "stage", stage_names[stage], "time", now);
+
+    if (id)
+        json_put_text(event, "id", id);
+    apply(journal, event);
+    char *text = json_dumps(event, JSON_COMPACT);
+    g_autofree char *line = g_strconcat(journal->torn ? "\n" : "", text, "\n", NULL);
+    free(text);
+    /* Only a lost intent could make a job run twice; the other stages can be found out again. */
+    unsigned flags = stage == JOURNAL_SUBMITTING ? FILE_DURABLE : 0;
+    if (!file_append(journal->path, line, strlen(line), flags, error))
+        return false;
+    journal->torn = false;
+    return true;
+}
+
+void journal_free(struct journal *journal)
+{
+    if (!journal)
+        return;
+    for (int i = 0; i < journal->count; i++) {
+        g_free(journal->jobs[i].id);
+        g_free(journal->jobs[i].submitted_at);
+    }
+    g_free(journal->jobs);
+    g_array_unref(journal->finish_order);
+    g_free(journal->path);
+    g_free(journal);
+}

@@ -1,0 +1,34 @@
+/* What the runner did, one JSON line per event, so that the next runner can carry on. */
+#ifndef CORE_STORE_JOURNAL_H
+#define CORE_STORE_JOURNAL_H
+
+#include "store/run.h"
+
+enum journal_stage {
+    JOURNAL_UNTOUCHED,
+    JOURNAL_SUBMITTING, /* the job may or may not exist */
+    JOURNAL_SUBMITTED,
+    JOURNAL_FINISHED,
+};
+
+struct journal_job {
+    enum journal_stage stage;
+    char *id, *submitted_at;
+};
+
+struct journal {
+    char *path;
+    int count;
+    struct journal_job *jobs;
+    GArray *finish_order; /* of int */
+    bool torn;            /* the file ends in half a line */
+};
+
+/* Never fails: a missing journal is an empty one, and a damaged line is skipped. */
+struct journal *journal_read(const struct run *run);
+/* Move a job to a stage, in memory whatever happens, and on disk. id is for JOURNAL_SUBMITTED. */
+bool journal_advance(struct journal *journal, int job, enum journal_stage stage, const char *id,
+                     GError **error);
+void journal_free(struct journal *journal);
+
+#endif

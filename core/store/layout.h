@@ -1,0 +1,27 @@
+/* The names of a run folder's files. The caller frees each returned path. */
+#ifndef CORE_STORE_LAYOUT_H
+#define CORE_STORE_LAYOUT_H
+
+/* Raised when a reader of the previous format would misread a run. */
+#define LAYOUT_FORMAT 1
+
+#define LAYOUT_PREFIX "__iops_"
+#define LAYOUT_RUN LAYOUT_PREFIX "run_metadata.json"
+#define LAYOUT_METRICS LAYOUT_PREFIX "metrics.json"
+#define LAYOUT_JOURNAL LAYOUT_PREFIX "journal.jsonl"
+#define LAYOUT_RUNNER LAYOUT_PREFIX "runner"
+#define LAYOUT_STOP LAYOUT_PREFIX "stop"
+#define LAYOUT_QUEUE LAYOUT_PREFIX "queue.json"
+#define LAYOUT_RESULTS "results.csv"
+#define LAYOUT_JOB LAYOUT_PREFIX "job.json"
+#define LAYOUT_UNMONITORED LAYOUT_PREFIX "unmonitored"
+#define LAYOUT_STATUS LAYOUT_PREFIX "status.json"
+
+char *layout_repetition(const char *run, int execution, int repetition);
+/* series is "" for the CPU trace. */
+char *layout_trace(const char *folder, const char *series, const char *node, const char *attempt);
+char *layout_node_record(const char *folder, const char *node, const char *attempt);
+/* node is NULL for the node that runs the script. */
+char *layout_facts(const char *folder, const char *probe, const char *node, const char *attempt);
+
+#endif

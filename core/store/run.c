@@ -1,0 +1,192 @@
+#include "store/run.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "store/layout.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RUN_PREFIX "run_"
+
+static bool holds(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return access(path, F_OK) == 0;
+}
+
+static char *numbered_folder(const char *workdir, guint64 number)
+{
+    return g_strdup_printf("%s/" RUN_PREFIX "%03" G_GUINT64_FORMAT, workdir, number);
+}
+
+/* The highest run number below limit, or 0. */
+static guint64 highest_number(const char *workdir, guint64 limit)
+{
+    g_auto(GStrv) names = file_list(workdir);
+    guint64 highest = 0, number;
+
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, RUN_PREFIX) &&
+            g_ascii_string_to_unsigned(*name + strlen(RUN_PREFIX), 10, 0, limit - 1, &number, NULL))
+            highest = MAX(highest, number);
+    return highest;
+}
+
+/* mkdir decides between runs that start at once. */
+static char *make_next_folder(const char *workdir, GError **error)
+{
+    if (!file_make_folders(workdir, error))
+        return NULL;
+    for (guint64 number = highest_number(workdir, G_MAXINT64) + 1;; number++) {
+        g_autofree char *folder = numbered_folder(workdir, number);
+
+        if (mkdir(folder, 0777) == 0)
+            return g_steal_pointer(&folder);
+        if (errno != EEXIST) {
+            error_from_errno(error, "cannot create the folder %s", folder);
+            return NULL;
+        }
+    }
+}
+
+static struct run *run_new(const char *folder, json_t *record)
+{
+    struct run *run = g_new(struct run, 1);
+
+    *run = (struct run){.folder = g_strdup(folder), .record = json_incref(record)};
+    return run;
+}
+
+struct run *run_create(const char *workdir, json_t *record, GError **error)
+{
+    g_autofree char *absolute = file_absolute(workdir, NULL);
+    g_autofree char *folder = make_next_folder(absolute, error);
+
+    if (!folder)
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, LAYOUT_RUN, NULL);
+    g_autofree char *created = clock_timestamp();
+    g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+    json_put_number(record, "format", LAYOUT_FORMAT);
+    json_put_text(record, "iops_version", PACKAGE_VERSION);
+    json_put_text(record, "id", id);
+    json_put_text(record, "created", created);
+    if (!file_replace_json(path, record, FILE_DURABLE, error)) {
+        rmdir(folder);
+        return NULL;
+    }
+    return run_new(folder, record);
+}
+
+static char *find_folder(const char *path, GError **error)
+{
+    g_autofree char *absolute = file_absolute(path, NULL);
+
+    if (holds(absolute, LAYOUT_RUN))
+        return g_steal_pointer(&absolute);
+    for (guint64 number = G_MAXINT64; (number = highest_number(absolute, number)) > 0;) {
+        g_autofree char *folder = numbered_folder(absolute, number);
+
+        if (holds(folder, LAYOUT_RUN))
+            return g_steal_pointer(&folder);
+    }
+    if (access(absolute, R_OK) != 0 && errno != ENOENT)
+        error_from_errno(error, "cannot read %s", path);
+    else
+        error_set(error, "no run in %s; name a run folder, or the --workdir that holds it", path);
+    return NULL;
+}
+
+static bool check_record(const char *path, json_t *record, GError **error)
+{
+    int format = json_get_int(record, "format");
+    double jobs = json_get_number(json_object_get(record, "benchmark"), "repetitions") *
+                  (double)json_array_size(json_object_get(record, "executions"));
+
+    if (format > LAYOUT_FORMAT)
+        return error_set(error, "%s has format %d and this iops reads up to %d; upgrade iops", path,
+                         format, LAYOUT_FORMAT);
+    if (format < 1)
+        return error_set(error, "%s has no format number; Python IOPS reads its own runs", path);
+    if (!(jobs >= 1 && jobs <= G_MAXINT))
+        return error_set(error, "%s is damaged: it plans no jobs", path);
+    return true;
+}
+
+struct run *run_open(const char *path, GError **error)
+{
+    g_autofree char *folder = find_folder(path, error);
+
+    if (!folder)
+        return NULL;
+    g_autofree char *record_path = g_build_filename(folder, LAYOUT_RUN, NULL);
+    g_autoptr(json_t) record = file_read_json(record_path, error);
+    return record && check_record(record_path, record, error) ? run_new(folder, record) : NULL;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    g_free(run->folder);
+    json_decref(run->record);
+    g_free(run);
+}
+
+char *run_path(const struct run *run, const char *name)
+{
+    return g_build_filename(run->folder, name, NULL);
+}
+
+json_t *run_get(const struct run *run, const char *path)
+{
+    return json_get_path(run->record, path);
+}
+
+static int execution_count(const struct run *run)
+{
+    return (int)json_array_size(json_object_get(run->record, "executions"));
+}
+
+int run_job_count(const struct run *run)
+{
+    return execution_count(run) * json_get_int(run_get(run, "benchmark"), "repetitions");
+}
+
+struct run_slot run_slot(const struct run *run, int job)
+{
+    int executions = execution_count(run);
+
+    return (struct run_slot){job % executions + 1, job / executions + 1};
+}
+
+char *run_job_folder(const struct run *run, int job)
+{
+    struct run_slot slot = run_slot(run, job);
+
+    return layout_repetition(run->folder, slot.execution, slot.repetition);
+}
+
+bool run_request_stop(const struct run *run, GError **error)
+{
+    g_autofree char *path = run_path(run, LAYOUT_STOP);
+
+    return file_append(path, "", 0, 0, error);
+}
+
+bool run_stop_requested(const struct run *run)
+{
+    return holds(run->folder, LAYOUT_STOP);
+}
+
+void run_forget_stop(const struct run *run)
+{
+    g_autofree char *path = run_path(run, LAYOUT_STOP);
+
+    unlink(path);
+}

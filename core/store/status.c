@@ -1,0 +1,74 @@
+#include "store/status.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "store/layout.h"
+
+#include <math.h>
+#include <sys/wait.h>
+
+json_t *status_new(const char *state)
+{
+    return json_pack("{si ss sn sn sn sb sn sn sn sn sn s{} s{} s[]}", "format", LAYOUT_FORMAT,
+                     "status", state, "error", "exit_code", "signal", "cached", false, "job_id",
+                     "submission_time", "job_start", "end_time", "duration_seconds", "metrics",
+                     "missing", "warnings");
+}
+
+void status_set(json_t *status, const char *state, const char *why)
+{
+    json_put_text(status, "status", state);
+    json_put_text(status, "error", why);
+}
+
+void status_set_exit(json_t *status, int wait_status)
+{
+    bool exited = WIFEXITED(wait_status);
+
+    json_put_number(status, "exit_code", exited ? (double)WEXITSTATUS(wait_status) : NAN);
+    json_put_number(status, "signal", exited ? NAN : (double)WTERMSIG(wait_status));
+}
+
+int status_get_exit(const json_t *status)
+{
+    if (json_get_int(status, "signal") > 0)
+        return W_EXITCODE(0, json_get_int(status, "signal"));
+    if (json_is_integer(json_object_get(status, "exit_code")))
+        return W_EXITCODE(json_get_int(status, "exit_code") & 0xff, 0);
+    return -1;
+}
+
+void status_put_metric(json_t *status, const char *name, double value, const char *reason)
+{
+    json_t *missing = json_ensure_object(status, "missing");
+
+    json_put_number(json_ensure_object(status, "metrics"), name, value);
+    if (isfinite(value))
+        json_object_del(missing, name);
+    else
+        json_put_text(missing, name, reason ? reason : "not measured");
+}
+
+void status_warn(json_t *status, const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+
+    json_add_unique(json_ensure_array(status, "warnings"), text);
+}
+
+char *status_path(const char *folder)
+{
+    return g_build_filename(folder, LAYOUT_STATUS, NULL);
+}
+
+json_t *status_read(const char *folder, GError **error)
+{
+    g_autofree char *path = status_path(folder);
+    g_autoptr(json_t) status = file_read_json(path, error);
+
+    if (status && !json_get_text(status, "status")) {
+        error_set(error, "%s: damaged record (no status)", path);
+        return NULL;
+    }
+    return g_steal_pointer(&status);
+}

@@ -1,0 +1,37 @@
+/* A repetition's status record. The supervisor writes it while the job exists, and the runner
+ * after that. Its "stage" says how far it has come. */
+#ifndef CORE_STORE_STATUS_H
+#define CORE_STORE_STATUS_H
+
+#include "base/json.h"
+
+#define STATUS_PENDING "PENDING"
+#define STATUS_RUNNING "RUNNING"
+#define STATUS_SUCCEEDED "SUCCEEDED"
+#define STATUS_FAILED "FAILED"
+#define STATUS_TIMEOUT "TIMEOUT"
+#define STATUS_CANCELLED "CANCELLED"
+#define STATUS_ERROR "ERROR"
+
+#define STAGE_RUNNING "running"
+#define STAGE_ENDED "ended"         /* the script's outcome is in; exit actions are running */
+#define STAGE_CLOSED "closed"       /* the supervisor has nothing to add */
+#define STAGE_COLLECTED "collected" /* the probes' metrics are in */
+
+/* A record with every key, null where nothing is known. */
+json_t *status_new(const char *state);
+/* why may be NULL. */
+void status_set(json_t *status, const char *state, const char *why);
+/* Store a wait status as exit_code and signal. */
+void status_set_exit(json_t *status, int wait_status);
+/* The reverse; -1 if neither is known. */
+int status_get_exit(const json_t *status);
+/* Put a metric, or null with the reason if value is not finite. */
+void status_put_metric(json_t *status, const char *name, double value, const char *reason);
+void status_warn(json_t *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+char *status_path(const char *folder);
+/* The error's code is ENOENT if there is no record. */
+json_t *status_read(const char *folder, GError **error);
+
+#endif

@@ -1,0 +1,17 @@
+/* A CSV file that grows by rows and, at its right-hand end, by columns. */
+#ifndef CORE_STORE_TABLE_H
+#define CORE_STORE_TABLE_H
+
+#include "base/json.h"
+
+struct table;
+
+/* The first commit replaces whatever is at path. */
+struct table *table_new(const char *path);
+void table_free(struct table *table);
+/* row maps column names to scalars. A null makes no column. */
+void table_add(struct table *table, const json_t *row);
+/* Write the rows added since the last successful commit. */
+bool table_commit(struct table *table, GError **error);
+
+#endif
