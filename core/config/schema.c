@@ -1,0 +1,68 @@
+#include "config/schema.h"
+
+#include "plugin/describe.h"
+
+#define DESCRIBE(options) describe_options(options, G_N_ELEMENTS(options), sizeof(options)[0], NULL)
+#define SECONDS(key, preset, least)                                                                \
+    {                                                                                              \
+        .name = (key), .type = IOPS_OPTION_REAL, .fallback = (preset), .min = (least), .max = 1e9  \
+    }
+#define RATE(key, preset)                                                                          \
+    {                                                                                              \
+        .name = (key), .type = IOPS_OPTION_REAL, .fallback = (preset), .min = 1e-4, .max = 1e3     \
+    }
+
+json_t *schema_top(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "command"},
+        {.name = "script", .type = IOPS_OPTION_PATH},
+    };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_benchmark(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "name"},
+        {.name = "description"},
+        {.name = "workdir", .type = IOPS_OPTION_PATH, .fallback = "iops-runs"},
+        {.name = "repetitions", .type = IOPS_OPTION_INT, .fallback = "1", .min = 1, .max = 1e6},
+        {.name = "parallel", .type = IOPS_OPTION_INT, .min = 1, .max = 1e6},
+        SECONDS("timeout", "0", 0),
+        SECONDS("kill_grace", "5", 0),
+        SECONDS("start_timeout", "10", 0.1),
+        SECONDS("exit_timeout", "20", 0.1),
+        {.name = "shell_hook", .fallback = "auto", .choices = "auto|full|exit|off"},
+    };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_probes(void)
+{
+    static const struct iops_option options[] = {
+        SECONDS("sampling_interval", NULL, 0.001),
+        SECONDS("flush_interval", "5", 0),
+    };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_scheduler(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "name", .fallback = "local"},
+        RATE("poll_rate_max", "2"),
+        RATE("poll_rate_min", "0.1"),
+        {.name = "poll_rate_decay", .type = IOPS_OPTION_REAL, .fallback = "0.1", .max = 1},
+        {.name = "poll_randomize_ms", .type = IOPS_OPTION_REALS, .min = -1e6, .max = 1e6},
+        SECONDS("blocked_timeout", "10", 0),
+        SECONDS("pending_timeout", "0", 0),
+        SECONDS("outage_timeout", "3600", 1),
+        SECONDS("file_timeout", "60", 0),
+    };
+
+    return DESCRIBE(options);
+}

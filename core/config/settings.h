@@ -1,0 +1,25 @@
+/* The layers of configuration, merged. Later layers win. */
+#ifndef CORE_CONFIG_SETTINGS_H
+#define CORE_CONFIG_SETTINGS_H
+
+#include "plugin/catalog.h"
+
+struct settings;
+
+struct settings *settings_new(struct catalog *catalog);
+void settings_free(struct settings *settings);
+
+/* The site file and the user file, where they exist. */
+bool settings_add_defaults(struct settings *settings, GError **error);
+bool settings_add_file(struct settings *settings, const char *path, GError **error);
+/* Set one key, such as "benchmark.timeout", from the command line. The value is read as in a file
+ * if it can be, and as text otherwise or if verbatim is set. flag starts the error. */
+bool settings_assign(struct settings *settings, const char *flag, const char *key,
+                     const char *value, bool verbatim, GError **error);
+bool settings_select_plugins(struct settings *settings, const char *list, GError **error);
+
+/* "benchmark", "probes", "scheduler" and at most one of "command" and "script", with every default
+ * filled in. Plugins are given as their description, with the values as "options". */
+json_t *settings_resolve(struct settings *settings, GError **error);
+
+#endif

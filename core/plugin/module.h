@@ -1,0 +1,36 @@
+/* A plugin loaded into this process. Every operation of its table can be called. */
+#ifndef CORE_PLUGIN_MODULE_H
+#define CORE_PLUGIN_MODULE_H
+
+#include "base/json.h"
+
+#include <iops/plugin.h>
+
+#define KIND_COLLECTOR "collector"
+#define KIND_SCHEDULER "scheduler"
+
+struct module {
+    json_t *description; /* see describe.h */
+    union {
+        /* Every kind's table starts with these. */
+        struct {
+            size_t size;
+            enum iops_status (*open)(const struct iops_host *host, void **state);
+            void (*close)(void *state);
+        } any;
+        struct iops_collector collector;
+        struct iops_scheduler scheduler;
+    } ops;
+};
+
+/* path must be absolute. A bad file can crash the caller, so the catalog tries it in a child
+ * first. The code stays loaded until the process ends. */
+struct module *module_load(const char *path, GError **error);
+/* The same for a descriptor that is already in memory. */
+struct module *module_adopt(const struct iops_plugin *exported, GError **error);
+void module_free(struct module *module);
+
+/* Copy a struct that the other side may have built smaller or larger. The rest is zeroed. */
+void module_copy_sized(void *to, size_t to_size, const void *from, size_t from_size);
+
+#endif

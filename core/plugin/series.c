@@ -1,0 +1,233 @@
+#include "plugin/series.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "plugin/describe.h"
+#include "plugin/digest.h"
+#include "store/csv.h"
+#include "store/layout.h"
+
+#include <string.h>
+
+struct iops_series {
+    struct context *context;
+    GArray *columns; /* of struct iops_column, with texts that the context keeps */
+    char *path;      /* NULL if there is no job to record */
+    GString *header; /* emptied once it is in the file */
+    GString *rows, *node;
+    struct digest *digest;
+
+    size_t cell, row_start; /* of the row being built */
+    double *values;
+};
+
+void series_free(void *data)
+{
+    struct iops_series *series = data;
+
+    g_array_unref(series->columns);
+    g_free(series->path);
+    g_string_free(series->header, TRUE);
+    g_string_free(series->rows, TRUE);
+    g_string_free(series->node, TRUE);
+    digest_free(series->digest);
+    g_free(series->values);
+    g_free(series);
+}
+
+static const struct iops_column *column_at(const struct iops_series *series, size_t index)
+{
+    return &g_array_index(series->columns, struct iops_column, index);
+}
+
+static bool add_column(struct iops_series *series, struct iops_column column, json_t *described,
+                       GError **error)
+{
+    static const char *const kinds[] = {[IOPS_GAUGE] = "gauge",
+                                        [IOPS_DELTA] = "delta",
+                                        [IOPS_COUNTER] = "counter",
+                                        [IOPS_LABEL] = "label"};
+    GStringChunk *strings = series->context->strings;
+
+    if (!text_is_name(column.name, "") || (size_t)column.kind >= G_N_ELEMENTS(kinds) ||
+        !describe_combine(column.combine) || column.decimals < 0 || column.decimals > 9)
+        return error_set(error, "column %u has no valid name, kind, combine or decimals",
+                         series->columns->len + 1);
+    if (json_object_get(described, column.name) || strcmp(column.name, "timestamp") == 0 ||
+        strcmp(column.name, "hostname") == 0)
+        return error_set(error, "it has two columns named '%s'", column.name);
+    column.name = g_string_chunk_insert_const(strings, column.name);
+    column.unit = g_string_chunk_insert_const(strings, column.unit ? column.unit : "");
+    g_array_append_val(series->columns, column);
+    g_string_append_printf(series->header, ",%s", column.name);
+    json_put(described, column.name,
+             json_pack("{so ss ss}", "unit", json_text(column.unit), "kind", kinds[column.kind],
+                       "combine", describe_combine(column.combine)));
+    return true;
+}
+
+static void choose_file(struct iops_series *series, const struct iops_series_spec *spec,
+                        json_t *described)
+{
+    const struct iops_host *host = &series->context->host;
+    const char *folder = host->info(host, "folder"), *node = host->info(host, "node");
+    const char *plugin = spec->flags & IOPS_SERIES_BARE_NAME ? "" : context_name(series->context);
+    g_autofree char *stem =
+        g_strconcat(plugin, *plugin && *spec->name ? "_" : "", spec->name, NULL);
+
+    if (!folder || !node)
+        return;
+    series->path = layout_trace(folder, stem, node, host->info(host, "attempt"));
+    json_put_text(described, "file", strrchr(series->path, '/') + 1);
+    csv_append_text(series->node, node);
+}
+
+static bool apply_spec(struct iops_series *series, struct iops_series_spec *spec, GError **error)
+{
+    json_t *declared = json_ensure_object(series->context->record, "series");
+    struct iops_column column;
+
+    spec->name = spec->name ? spec->name : "";
+    if ((*spec->name && !text_is_name(spec->name, "")) || json_object_get(declared, spec->name))
+        return error_set(error, "its name is not valid, or is taken");
+    if (spec->column_count == 0 || !describe_scope(spec->scope))
+        return error_set(error, "it has no columns or an unknown scope");
+    json_t *described = json_ensure_object(declared, spec->name);
+    json_put_text(described, "scope", describe_scope(spec->scope));
+    for (size_t i = 0; i < spec->column_count; i++) {
+        module_copy_sized(&column, sizeof column,
+                          (const char *)spec->columns + i * spec->column_size, spec->column_size);
+        if (!add_column(series, column, json_ensure_object(described, "columns"), error))
+            return false;
+    }
+    g_string_append_c(series->header, '\n');
+    series->values = g_new0(double, spec->column_count);
+    choose_file(series, spec, described);
+    if (!(spec->flags & IOPS_SERIES_NO_SUMMARY))
+        series->digest =
+            digest_new(&series->context->host, spec->name, spec->scope, series->columns);
+    return true;
+}
+
+/* Returns a series even after a failure, so that plugins need no check. */
+static struct iops_series *declare(const struct iops_host *host,
+                                   const struct iops_series_spec *given)
+{
+    struct iops_series *series = g_new(struct iops_series, 1);
+    g_autoptr(GError) error = NULL;
+    struct iops_series_spec spec;
+
+    *series = (struct iops_series){
+        .context = context_of(host),
+        .columns = g_array_new(FALSE, FALSE, sizeof(struct iops_column)),
+        .header = g_string_new("timestamp,hostname"),
+        .rows = g_string_new(NULL),
+        .node = g_string_new(","),
+    };
+    g_ptr_array_add(series->context->series, series);
+    module_copy_sized(&spec, sizeof spec, given, given->size);
+    if (!apply_spec(series, &spec, &error)) {
+        host->fail(host, "it declared a bad series: %s", error->message);
+        g_array_set_size(series->columns, 0);
+    }
+    return series;
+}
+
+/* NULL for a cell too many, which row_end then reports. */
+static const struct iops_column *begin_cell(struct iops_series *series, double value)
+{
+    const int microseconds = 6;
+    size_t index = series->cell++;
+
+    if (index >= series->columns->len)
+        return NULL;
+    if (index == 0) {
+        csv_append_real(series->rows, series->context->sample_wall, microseconds);
+        g_string_append_len(series->rows, series->node->str, (gssize)series->node->len);
+    }
+    g_string_append_c(series->rows, ',');
+    series->values[index] = value;
+    return column_at(series, index);
+}
+
+static void row_u64(struct iops_series *series, uint64_t value)
+{
+    const struct iops_column *column = begin_cell(series, (double)value);
+
+    if (column)
+        csv_append_u64(series->rows, value);
+}
+
+static void row_real(struct iops_series *series, double value)
+{
+    const struct iops_column *column = begin_cell(series, value);
+
+    if (column)
+        csv_append_real(series->rows, value, column->decimals);
+}
+
+static void row_text(struct iops_series *series, const char *text)
+{
+    if (begin_cell(series, NAN) && text)
+        csv_append_text(series->rows, text);
+}
+
+static void row_end(struct iops_series *series)
+{
+    const struct iops_host *host = &series->context->host;
+
+    if (series->cell == series->columns->len && series->cell > 0) {
+        if (series->digest)
+            digest_add(series->digest, series->rows->str + series->row_start, series->values);
+        g_string_append_c(series->rows, '\n');
+    } else {
+        host->fail(host, "it wrote a row of %zu cells to a series of %u columns", series->cell,
+                   series->columns->len);
+        g_string_truncate(series->rows, series->row_start);
+    }
+    series->row_start = series->rows->len;
+    series->cell = 0;
+}
+
+static void flush(struct iops_series *series)
+{
+    const struct iops_host *host = &series->context->host;
+    g_autoptr(GError) error = NULL;
+    GString *rows = g_string_truncate(series->rows, series->row_start);
+
+    if (series->path && rows->len > 0) {
+        g_string_prepend(rows, series->header->str);
+        if (file_append(series->path, rows->str, rows->len, 0, &error))
+            g_string_truncate(series->header, 0);
+        else
+            host->partial(host, "rows were lost: %s", error->message);
+    }
+    g_string_truncate(rows, 0);
+    series->row_start = series->cell = 0;
+}
+
+void series_flush(struct context *context)
+{
+    for (guint i = 0; i < context->series->len; i++)
+        flush(context->series->pdata[i]);
+}
+
+void series_report(struct context *context)
+{
+    for (guint i = 0; i < context->series->len; i++) {
+        const struct iops_series *series = context->series->pdata[i];
+
+        if (series->digest)
+            digest_report(series->digest);
+    }
+}
+
+void series_add_services(struct iops_host *host)
+{
+    host->series_declare = declare;
+    host->row_u64 = row_u64;
+    host->row_real = row_real;
+    host->row_text = row_text;
+    host->row_end = row_end;
+}

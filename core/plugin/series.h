@@ -1,0 +1,15 @@
+/* A collector's series: rows are buffered here and appended to the trace when it is flushed. */
+#ifndef CORE_PLUGIN_SERIES_H
+#define CORE_PLUGIN_SERIES_H
+
+#include "plugin/context.h"
+
+void series_add_services(struct iops_host *host);
+void series_free(void *series);
+
+/* Append the buffered rows of every series. A failure costs those rows and is noted as a gap. */
+void series_flush(struct context *context);
+/* Set the metrics that summarise the rows so far. */
+void series_report(struct context *context);
+
+#endif

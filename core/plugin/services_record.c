@@ -1,0 +1,172 @@
+/* What a plugin can put into its record. */
+#include "base/error.h"
+#include "plugin/context.h"
+#include "plugin/describe.h"
+#include "plugin/services.h"
+
+/* Per list, so that a plugin that complains at every sample cannot grow without bound. */
+enum { MESSAGE_LIMIT = 20 };
+
+static json_t *section(const struct iops_host *host, const char *name)
+{
+    return json_ensure_object(context_of(host)->record, name);
+}
+
+static json_t *list(const struct iops_host *host, const char *name)
+{
+    return json_ensure_array(context_of(host)->record, name);
+}
+
+static void add_message(json_t *messages, char *owned_text)
+{
+    if (json_array_size(messages) < MESSAGE_LIMIT)
+        json_add_unique(messages, owned_text);
+    g_free(owned_text);
+}
+
+static void log_message(const struct iops_host *host, const char *format, ...)
+{
+    add_message(list(host, "log"), FORMAT_ARGUMENTS(format));
+}
+
+static void partial(const struct iops_host *host, const char *format, ...)
+{
+    add_message(list(host, "gaps"), FORMAT_ARGUMENTS(format));
+}
+
+/* The first reason is the cause; later ones follow from it. */
+static void stop(struct context *context, const char *state, char *owned_reason)
+{
+    if (!context->stopped) {
+        json_put_text(context->record, "state", state);
+        json_put_text(context->record, "detail", owned_reason);
+    }
+    context->stopped = true;
+    g_free(owned_reason);
+}
+
+static enum iops_status fail(const struct iops_host *host, const char *format, ...)
+{
+    stop(context_of(host), PROBE_FAILED, FORMAT_ARGUMENTS(format));
+    return IOPS_ERROR;
+}
+
+static enum iops_status unavailable(const struct iops_host *host, const char *format, ...)
+{
+    stop(context_of(host), PROBE_UNAVAILABLE, FORMAT_ARGUMENTS(format));
+    return IOPS_UNAVAILABLE;
+}
+
+static void finding(const struct iops_host *host, const char *rule, const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+    json_t *findings = section(host, "findings");
+
+    if (json_object_size(findings) < MESSAGE_LIMIT || json_object_get(findings, rule))
+        json_put_text(findings, rule, text);
+}
+
+static void fact_text(const struct iops_host *host, const char *key, const char *text)
+{
+    json_put_text(section(host, "facts"), key, text);
+}
+
+static void fact_number(const struct iops_host *host, const char *key, double value)
+{
+    json_put_number(section(host, "facts"), key, value);
+}
+
+static void annotate(const struct iops_host *host, const char *key, const char *attribute,
+                     const char *text)
+{
+    json_put_text(json_ensure_object(section(host, "annotations"), key), attribute, text);
+}
+
+static bool in_descriptor(const struct iops_host *host, const char *name)
+{
+    return json_object_get(json_object_get(context_of(host)->module->description, "metrics"), name);
+}
+
+static void metric_declare(const struct iops_host *host, const struct iops_metric *metric,
+                           size_t metric_size)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!describe_metric(section(host, "declared"), metric, metric_size, &error))
+        fail(host, "%s", error->message);
+    else if (in_descriptor(host, metric->name))
+        fail(host, "its metric '%s' is declared twice", metric->name);
+}
+
+static bool check_declared(const struct iops_host *host, const char *name)
+{
+    if (in_descriptor(host, name) || json_object_get(section(host, "declared"), name))
+        return true;
+    fail(host, "it set the metric '%s' without declaring it", name);
+    return false;
+}
+
+static void metric(const struct iops_host *host, const char *name, double value)
+{
+    if (check_declared(host, name))
+        json_put_number(section(host, "metrics"), name, value);
+}
+
+static void metric_weighted(const struct iops_host *host, const char *name, double value,
+                            double weight)
+{
+    metric(host, name, value);
+    json_put_number(section(host, "weights"), name, weight);
+}
+
+static void metric_missing(const struct iops_host *host, const char *name, const char *reason)
+{
+    metric(host, name, NAN);
+    json_put_text(section(host, "missing"), name, reason);
+}
+
+static void change_environment(const struct iops_host *host, const char *name, const char *value,
+                               bool prepend)
+{
+    json_array_append_new(list(host, "environment"),
+                          json_pack("{so so sb}", "name", json_text(name), "value",
+                                    json_bytes(value), "prepend", prepend));
+}
+
+static void env_set(const struct iops_host *host, const char *name, const char *value)
+{
+    change_environment(host, name, value, false);
+}
+
+static void env_prepend(const struct iops_host *host, const char *name, const char *value)
+{
+    change_environment(host, name, value, true);
+}
+
+static void register_exit_action(const struct iops_host *host, const char *name,
+                                 iops_exit_action *run, void *data)
+{
+    struct context_action action = {run, data};
+
+    g_array_append_val(context_of(host)->actions, action);
+    json_array_append_new(list(host, "actions"), json_text(name ? name : ""));
+}
+
+void services_add_record(struct iops_host *host)
+{
+    host->log = log_message;
+    host->fail = fail;
+    host->unavailable = unavailable;
+    host->partial = partial;
+    host->finding = finding;
+    host->fact_text = fact_text;
+    host->fact_number = fact_number;
+    host->annotate = annotate;
+    host->metric_declare = metric_declare;
+    host->metric = metric;
+    host->metric_weighted = metric_weighted;
+    host->metric_missing = metric_missing;
+    host->env_set = env_set;
+    host->env_prepend = env_prepend;
+    host->at_exit = register_exit_action;
+}

@@ -1,0 +1,99 @@
+#include "plugin/stubs.h"
+
+#include "base/error.h"
+
+#define STUB(operation, stub) ((operation) = (operation) ? (operation) : (stub))
+
+static enum iops_status open_stub(const struct iops_host *host, void **state)
+{
+    (void)host;
+    *state = NULL;
+    return IOPS_OK;
+}
+
+static void close_stub(void *state)
+{
+    (void)state;
+}
+
+static enum iops_status notify_stub(const struct iops_host *host, void *state)
+{
+    (void)host, (void)state;
+    return IOPS_OK;
+}
+
+static enum iops_status finish_stub(const struct iops_host *host, void *state,
+                                    const struct iops_outcome *outcome)
+{
+    (void)host, (void)state, (void)outcome;
+    return IOPS_OK;
+}
+
+static enum iops_status summarize_stub(const struct iops_host *host)
+{
+    (void)host;
+    return IOPS_OK;
+}
+
+static enum iops_status find_stub(const struct iops_host *host, void *state, const char *token)
+{
+    (void)host, (void)state, (void)token;
+    return IOPS_UNSUPPORTED;
+}
+
+static enum iops_status signal_stub(const struct iops_host *host, void *state, const char *id,
+                                    int number)
+{
+    (void)host, (void)state, (void)id, (void)number;
+    return IOPS_UNSUPPORTED;
+}
+
+static enum iops_status completion_fd_stub(const struct iops_host *host, void *state, int *fd)
+{
+    (void)host, (void)state;
+    *fd = -1;
+    return IOPS_UNSUPPORTED;
+}
+
+static void note(struct module *module, const char *trait, bool present)
+{
+    json_put(module->description, trait, json_boolean(present));
+}
+
+bool stubs_complete_collector(struct module *module, GError **error)
+{
+    struct iops_collector *ops = &module->ops.collector;
+
+    if (!(ops->default_interval >= 0))
+        return error_set(error, "its default_interval is not a number of seconds");
+    note(module, "samples", ops->sample);
+    note(module, "summarizes", ops->summarize);
+    note(module, "first_node", ops->flags & IOPS_COLLECTOR_FIRST_NODE);
+    note(module, "script_node", ops->flags & IOPS_COLLECTOR_SCRIPT_NODE);
+    note(module, "final_environment", ops->flags & IOPS_COLLECTOR_FINAL_ENVIRONMENT);
+    json_put_number(module->description, "default_interval", ops->default_interval);
+    STUB(ops->open, open_stub);
+    STUB(ops->close, close_stub);
+    STUB(ops->prepare, notify_stub);
+    STUB(ops->start, notify_stub);
+    STUB(ops->sample, notify_stub);
+    STUB(ops->finish, finish_stub);
+    STUB(ops->report, notify_stub);
+    STUB(ops->summarize, summarize_stub);
+    return true;
+}
+
+bool stubs_complete_scheduler(struct module *module, GError **error)
+{
+    struct iops_scheduler *ops = &module->ops.scheduler;
+
+    if (!ops->submit || !ops->poll || !ops->cancel)
+        return error_set(error, "a scheduler must have submit, poll and cancel");
+    note(module, "local", ops->flags & IOPS_SCHEDULER_LOCAL);
+    STUB(ops->open, open_stub);
+    STUB(ops->close, close_stub);
+    STUB(ops->find, find_stub);
+    STUB(ops->signal, signal_stub);
+    STUB(ops->completion_fd, completion_fd_stub);
+    return true;
+}
