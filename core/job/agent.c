@@ -1,0 +1,168 @@
+#include "job/agent.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/proctree.h"
+#include "base/signals.h"
+#include "job/crew.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct agent {
+    struct channel *supervisor;
+    json_t *setup;
+    struct crew *crew; /* NULL once the node's record is complete */
+    json_t *script;    /* the identity of the job's script while it runs here */
+    int signals;
+    bool started;
+};
+
+static void answer(struct agent *agent, const char *event, json_t *owned_message)
+{
+    json_put_text(owned_message, "event", event);
+    channel_send(agent->supervisor, owned_message);
+    json_decref(owned_message);
+}
+
+static void order_crew(struct agent *agent, const char *what)
+{
+    g_autoptr(json_t) order = json_pack("{ss}", "do", what);
+
+    crew_order(agent->crew, order);
+}
+
+/* Commands that a dead or careless collector left behind. */
+static void end_strays(void)
+{
+    pid_t reaped;
+
+    while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+        continue;
+    if (reaped < 0)
+        return;
+    g_autoptr(GArray) strays = proctree_descendants(getpid(), NULL, NULL);
+    proctree_signal(strays, SIGKILL);
+    process_wait(-1, clock_now() + 0.1, NULL);
+}
+
+static void finish(struct agent *agent, const json_t *order)
+{
+    const double share_of_last_sample = 0.25;
+    double deadline = clock_now() + json_get_number(order, "seconds");
+    g_autoptr(GError) error = NULL;
+    json_t *message = json_object();
+
+    if (agent->started) {
+        crew_order(agent->crew, order);
+        crew_await(agent->crew,
+                   json_get_number(agent->setup, "exit_timeout") * share_of_last_sample,
+                   "deliver its last sample");
+        json_put(
+            message, "actions",
+            crew_run_actions(agent->crew, deadline, (size_t)json_get_int(order, "later_actions")));
+    }
+    if (!crew_dismiss(g_steal_pointer(&agent->crew), &error))
+        json_put_text(message, "error", error->message);
+    end_strays();
+    json_put_number(message, "cpu_seconds",
+                    process_cpu_seconds(RUSAGE_SELF) + process_cpu_seconds(RUSAGE_CHILDREN));
+    answer(agent, "done", message);
+}
+
+/* A scheduler ends a job whose first process is gone. So does this, where there is no scheduler:
+ * a job that nobody waits for would spoil the measurement of the next one. */
+static void end_orphaned_job(const json_t *script)
+{
+    const double grace = 1;
+    pid_t pid = json_get_int(script, "pid");
+
+    if (proctree_life(script) != PROCTREE_ALIVE)
+        return;
+    g_autoptr(GArray) tree = proctree_descendants(pid, NULL, NULL);
+    kill(-pid, SIGTERM);
+    kill(pid, SIGTERM);
+    proctree_signal(tree, SIGTERM);
+    for (double deadline = clock_now() + grace;
+         clock_now() < deadline && proctree_life(script) == PROCTREE_ALIVE;)
+        clock_sleep(0.01);
+    g_autoptr(GArray) later = proctree_descendants(pid, NULL, NULL);
+    g_array_append_vals(tree, later->data, later->len);
+    kill(-pid, SIGKILL);
+    if (proctree_life(script) == PROCTREE_ALIVE)
+        kill(pid, SIGKILL);
+    proctree_signal(tree, SIGKILL);
+}
+
+static void wind_up_alone(struct agent *agent)
+{
+    g_autofree char *spool = json_get_bytes_dup(json_object_get(agent->setup, "info"), "spool");
+    g_autoptr(json_t) order = json_pack("{ss si}", "do", "finish", "seconds", 0);
+
+    if (agent->script)
+        end_orphaned_job(agent->script);
+    if (agent->crew)
+        finish(agent, order);
+    if (spool)
+        file_remove_tree(spool);
+}
+
+/* Returns false when it is time to leave. */
+static bool obey(struct agent *agent, const json_t *order)
+{
+    if (json_text_is(order, "do", "watch")) {
+        agent->script = json_incref(json_object_get(order, "script"));
+    } else if (json_text_is(order, "do", "start") && agent->crew) {
+        order_crew(agent, "start");
+        crew_await(agent->crew, json_get_number(agent->setup, "start_timeout"), "take a baseline");
+        agent->started = true;
+        answer(agent, "started", json_object());
+    } else if (json_text_is(order, "do", "finish") && agent->crew) {
+        finish(agent, order);
+    }
+    return !json_text_is(order, "do", "leave");
+}
+
+/* Schedulers send TERM to every process of a job some seconds before KILL. */
+static void wait_for_news(struct agent *agent)
+{
+    struct pollfd fds[CHANNEL_FDS + 1] = {[CHANNEL_FDS] = {.fd = agent->signals, .events = POLLIN}};
+    struct signalfd_siginfo info;
+
+    channel_watch(agent->supervisor, fds);
+    if (agent->crew)
+        crew_poll(agent->crew, fds, G_N_ELEMENTS(fds), INFINITY);
+    else
+        clock_poll(fds, G_N_ELEMENTS(fds), INFINITY);
+    channel_pump(agent->supervisor, fds);
+    while (fds[CHANNEL_FDS].revents && signals_next(agent->signals, &info))
+        if (agent->crew && signals_ask_to_stop((int)info.ssi_signo))
+            order_crew(agent, "flush");
+}
+
+void agent_main(struct channel *supervisor, void *setup)
+{
+    struct agent agent = {.supervisor = supervisor, .setup = setup, .signals = signals_open(false)};
+    bool staying = true;
+
+    /* Out of the terminal's reach, and recognisable as iops's by its session. */
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    agent.crew = crew_new(json_object_get(setup, "probes"), json_object_get(setup, "info"));
+    crew_await(agent.crew, json_get_number(setup, "start_timeout"), "get ready");
+    answer(&agent, "prepared", json_pack("{so}", "environment", crew_environment(agent.crew)));
+    while (staying && !channel_ended(supervisor)) {
+        g_autoptr(json_t) order = channel_receive(supervisor);
+
+        if (order)
+            staying = obey(&agent, order);
+        else
+            wait_for_news(&agent);
+    }
+    if (staying)
+        wind_up_alone(&agent);
+    json_decref(agent.script);
+    close(agent.signals);
+}

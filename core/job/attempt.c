@@ -1,0 +1,53 @@
+#include "job/attempt.h"
+
+#include "base/proctree.h"
+#include "base/text.h"
+#include "store/status.h"
+
+#include <unistd.h>
+
+static char *base_id(void)
+{
+    const char *const variables[] = {"IOPS_ATTEMPT_ID", "SLURM_JOB_ID", "OAR_JOB_ID", "PBS_JOBID"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *value = g_getenv(variables[i]);
+
+        if (value && *value)
+            return text_for_file_name(value);
+    }
+    return g_strdup_printf("%d", getpid());
+}
+
+static json_t *earlier_attempts(const char *folder)
+{
+    const char *const kept[] = {"attempt",   "status",   "error", "exit_code",       "signal",
+                                "job_start", "end_time", "nodes", "duration_seconds"};
+    g_autoptr(json_t) last = status_read(folder, NULL);
+    json_t *attempts = json_array();
+
+    if (!json_get_text(last, "attempt"))
+        return attempts;
+    if (json_text_is(last, "status", STATUS_RUNNING))
+        status_set(last, STATUS_ERROR, "it was killed, and the job started again");
+    json_t *entry = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        json_put_from(entry, last, kept[i]);
+    json_array_extend(attempts, json_object_get(last, "earlier_attempts"));
+    json_array_append_new(attempts, entry);
+    return attempts;
+}
+
+json_t *attempt_begin(const char *folder)
+{
+    json_t *status = status_new(STATUS_RUNNING), *earlier = earlier_attempts(folder);
+    g_autofree char *base = base_id();
+    size_t number = json_array_size(earlier) + 1;
+
+    json_put_text(status, "stage", STAGE_RUNNING);
+    json_put(status, "attempt",
+             number == 1 ? json_text(base) : json_textf("%.70s-%zu", base, number));
+    json_put(status, "earlier_attempts", earlier);
+    json_put(status, "supervisor", proctree_identity(getpid()));
+    return status;
+}

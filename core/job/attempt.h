@@ -1,0 +1,11 @@
+/* One try at a repetition. A job that its scheduler starts again makes a new one. */
+#ifndef CORE_JOB_ATTEMPT_H
+#define CORE_JOB_ATTEMPT_H
+
+#include "base/json.h"
+
+/* The status record of a new attempt in this folder, with an "attempt" id that no earlier one has
+ * and with those as "earlier_attempts". */
+json_t *attempt_begin(const char *folder);
+
+#endif

@@ -1,0 +1,13 @@
+/* The environment in which the job's script starts. */
+#ifndef CORE_JOB_ENVIRONMENT_H
+#define CORE_JOB_ENVIRONMENT_H
+
+#include "base/json.h"
+
+#define ENVIRONMENT_SPOOL "IOPS_SPOOL"
+
+/* This process's variables, iops's own, and the changes that collectors asked for. info holds
+ * "attempt", "folder" and "spool". The caller frees the result. */
+char **environment_for_script(const json_t *job, const json_t *info, const json_t *changes);
+
+#endif

@@ -1,0 +1,35 @@
+/* The agents of a job, one on each of its nodes, as the supervisor sees them. */
+#ifndef CORE_JOB_FLEET_H
+#define CORE_JOB_FLEET_H
+
+#include "base/json.h"
+
+#include <sys/types.h>
+
+enum fleet_stage { FLEET_LAUNCHED, FLEET_PREPARED, FLEET_STARTED, FLEET_DONE };
+
+struct fleet;
+
+/* Start the agents. info holds "attempt", "folder" and "spool". */
+struct fleet *fleet_new(const json_t *job, const json_t *info);
+/* Let the agents go, and wait briefly for them. */
+void fleet_free(struct fleet *fleet);
+
+/* Serve the agents until something happens to them or to fd, or the deadline. */
+void fleet_poll(struct fleet *fleet, int fd, double deadline);
+/* Whether every agent that still lives has come this far. */
+bool fleet_reached(const struct fleet *fleet, enum fleet_stage stage);
+/* Do without the agents that have not. */
+void fleet_give_up(struct fleet *fleet, enum fleet_stage stage, double seconds_waited);
+/* See agent.h. */
+void fleet_order(struct fleet *fleet, const json_t *order);
+
+/* Whether a process, or the session that it is in, belongs to iops and not to the job. */
+bool fleet_owns(const struct fleet *fleet, pid_t pid, pid_t session);
+const json_t *fleet_environment(const struct fleet *fleet);
+/* The CPU time of all agents and workers; NaN unless each has told. */
+double fleet_cpu_seconds(const struct fleet *fleet);
+/* Put "nodes", "agent" and the collectors' "exit_actions" into a status record. */
+void fleet_describe(const struct fleet *fleet, json_t *status);
+
+#endif

@@ -1,0 +1,143 @@
+#include "job/script.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HEAD_BYTES = 4096 };
+
+/* Only regular files: reading from a pipe would take the script's first lines away. */
+static ssize_t read_head(const char *path, char *head)
+{
+    struct stat info;
+    int fd =
+        stat(path, &info) == 0 && S_ISREG(info.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t length = fd < 0 ? 0 : read(fd, head, HEAD_BYTES - 1);
+
+    if (fd >= 0)
+        close(fd);
+    head[MAX(length, 0)] = '\0';
+    return length;
+}
+
+/* As the kernel does it: the interpreter, and the rest of the line as one argument. */
+static void add_interpreter(GPtrArray *argv, const char *head)
+{
+    g_autofree char *line = g_strndup(head + 2, strcspn(head + 2, "\n"));
+    g_auto(GStrv) words = g_strsplit_set(g_strstrip(line), " \t", 2);
+
+    for (char **word = words; *word; word++)
+        g_ptr_array_add(argv, g_strchug(g_strdup(*word)));
+}
+
+static char **finish_argv(GPtrArray *argv, const char *const *rest)
+{
+    for (; rest && *rest; rest++)
+        g_ptr_array_add(argv, g_strdup(*rest));
+    g_ptr_array_add(argv, NULL);
+    return (char **)g_ptr_array_free(argv, FALSE);
+}
+
+static bool check_text(const char *path, const char *head, GError **error)
+{
+    const char *first_end = strchr(head, '\n');
+
+    if (g_str_has_prefix(head, "\xFF\xFE") || g_str_has_prefix(head, "\xFE\xFF"))
+        return error_set(error, "%s:1: the script is UTF-16; save it as UTF-8", path);
+    if (g_str_has_prefix(head, "\xEF\xBB\xBF"))
+        return error_set(error,
+                         "%s:1: the script starts with a byte order mark; remove it with "
+                         "dos2unix, or save the file as UTF-8 without BOM",
+                         path);
+    if (head[0] != '\x7f' && first_end && first_end > head && first_end[-1] == '\r')
+        return error_set(error,
+                         "%s:1: the script has Windows line ends (CRLF); convert it with "
+                         "dos2unix",
+                         path);
+    return true;
+}
+
+bool script_is_program(const char *path)
+{
+    char head[HEAD_BYTES];
+
+    read_head(path, head);
+    return g_str_has_prefix(head, "\177ELF");
+}
+
+char **script_command(const char *path, const char *const *arguments, GError **error)
+{
+    char head[HEAD_BYTES];
+    ssize_t length = read_head(path, head);
+    bool has_interpreter = g_str_has_prefix(head, "#!");
+    bool binary = !has_interpreter && length > 0 && strlen(head) < (size_t)length;
+
+    if (!check_text(path, head, error))
+        return NULL;
+    GPtrArray *argv = g_ptr_array_new();
+    if (has_interpreter && access(path, X_OK) != 0)
+        add_interpreter(argv, head);
+    else if (!has_interpreter && !binary && access(path, R_OK) == 0)
+        g_ptr_array_add(argv, g_strdup("bash"));
+    g_ptr_array_add(argv, g_strconcat(strchr(path, '/') ? "" : "./", path, NULL));
+    return finish_argv(argv, arguments);
+}
+
+static bool is_program(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+
+    return strcmp(slash ? slash + 1 : path, name) == 0;
+}
+
+/* argv as the interpreter will get it, with `env -S` lines split into words. */
+static char **through_interpreter(const char *const *argv, const char *directory)
+{
+    g_autofree char *program =
+        strchr(argv[0], '/') ? file_absolute(argv[0], directory) : g_find_program_in_path(argv[0]);
+    GPtrArray *words = g_ptr_array_new();
+    char head[HEAD_BYTES];
+
+    if (!program || read_head(program, head) < 2 || !g_str_has_prefix(head, "#!"))
+        return finish_argv(words, argv);
+    head[strcspn(head, "\n")] = '\0';
+    g_auto(GStrv) line = g_strsplit_set(head + 2, " \t", -1);
+    for (char **word = line; *word; word++)
+        if (**word)
+            g_ptr_array_add(words, g_strdup(*word));
+    g_ptr_array_add(words, g_steal_pointer(&program));
+    return finish_argv(words, NULL);
+}
+
+char *script_bash_source(const char *const *argv, const char *directory)
+{
+    g_auto(GStrv) words = through_interpreter(argv, directory);
+    char **word = words;
+    bool inline_code = false;
+
+    if (is_program(*word, "env"))
+        for (word++; *word && (**word == '-' || strchr(*word, '='));)
+            word++;
+    if (!*word || !is_program(*word, "bash"))
+        return NULL;
+    for (word++; *word && (**word == '-' || **word == '+'); word++) {
+        bool letters = (*word)[1] != '-';
+
+        if (strcmp(*word, "--posix") == 0 || (letters && strpbrk(*word, "pi")))
+            return NULL;
+        inline_code |= letters && strchr(*word, 'c');
+        if (letters && strpbrk(*word, "oO") && word[1] && strcmp(*++word, "posix") == 0)
+            return NULL;
+    }
+    if (!*word || inline_code)
+        return g_strdup(*word ? *word : "");
+    g_autofree char *path = file_absolute(*word, directory);
+    char *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                     ? file_read(path, SCRIPT_LIMIT, NULL, NULL)
+                     : NULL;
+    return text ? text : g_strdup("");
+}

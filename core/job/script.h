@@ -1,0 +1,21 @@
+/* What a script's first line says about how it runs. */
+#ifndef CORE_JOB_SCRIPT_H
+#define CORE_JOB_SCRIPT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { SCRIPT_LIMIT = 16 << 20 };
+
+/* The command line that runs a script or program, whether or not it is executable. A script
+ * without #! is bash's. One that its interpreter could not read is refused with the remedy. */
+char **script_command(const char *path, const char *const *arguments, GError **error);
+
+/* Whether the file is a compiled program. */
+bool script_is_program(const char *path);
+
+/* If the command is, or starts, a bash that reads BASH_ENV: the code that it will run, or "" if
+ * that is not known. Otherwise NULL. directory is where it will run. The caller frees the text. */
+char *script_bash_source(const char *const *argv, const char *directory);
+
+#endif

@@ -1,0 +1,325 @@
+#include "job/supervisor.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/proctree.h"
+#include "base/signals.h"
+#include "job/attempt.h"
+#include "job/environment.h"
+#include "job/exit_commands.h"
+#include "job/tree.h"
+#include "store/heartbeat.h"
+#include "store/status.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Agents keep their own deadlines; this is for their answer to arrive. */
+#define ANSWER_MARGIN 2.0
+
+struct supervisor {
+    const json_t *job;
+    json_t *info, *status;
+    char *status_path, *spool;
+    struct fleet *fleet;
+    struct tree tree;
+    int signals;
+    bool shares_terminal;
+
+    int stop_signal; /* the last one that asked the job to end */
+    double stop_signal_at;
+    bool timed_out;
+    double kill_at;
+    bool write_failed;
+};
+
+static double setting(const struct supervisor *supervisor, const char *name)
+{
+    return json_get_number(supervisor->job, name);
+}
+
+static void complain(struct supervisor *supervisor, const GError *error)
+{
+    if (!supervisor->write_failed)
+        error_print("%s", error->message);
+    supervisor->write_failed = true;
+}
+
+/* Space for the next record is set aside after each, so that a job that fills the disk still gets
+ * its outcome recorded. */
+static void save_status(struct supervisor *supervisor, const char *stage, bool last)
+{
+    g_autoptr(GError) error = NULL;
+
+    json_put_text(supervisor->status, "stage", stage);
+    if (!file_replace_reserved(supervisor->status_path, supervisor->status, &error))
+        complain(supervisor, error);
+    else if (!last)
+        file_reserve(supervisor->status_path, NULL);
+}
+
+static void put_time(struct supervisor *supervisor, const char *key, const char *epoch_key)
+{
+    g_autofree char *now = clock_timestamp();
+
+    json_put_text(supervisor->status, key, now);
+    json_put_number(supervisor->status, epoch_key, clock_wall());
+}
+
+static void begin_grace(struct supervisor *supervisor)
+{
+    supervisor->kill_at = MIN(supervisor->kill_at, clock_now() + setting(supervisor, "kill_grace"));
+}
+
+static void on_stop_signal(struct supervisor *supervisor, int number, bool job_has_it)
+{
+    /* A signal to our process group comes twice: directly, and passed on by the runner. */
+    const double echo_seconds = 0.5;
+    bool echo = number == supervisor->stop_signal &&
+                clock_now() - supervisor->stop_signal_at < echo_seconds;
+
+    supervisor->stop_signal = number;
+    supervisor->stop_signal_at = clock_now();
+    if (!supervisor->tree.running)
+        return;
+    if (!echo && !job_has_it)
+        tree_signal_group(&supervisor->tree, signals_ignored(number) ? SIGTERM : number);
+    begin_grace(supervisor);
+}
+
+static void on_signal(struct supervisor *supervisor, const struct signalfd_siginfo *info)
+{
+    int number = (int)info->ssi_signo;
+    bool shared = supervisor->shares_terminal;
+
+    /* The job's own `kill 0` reaches us too when we share its group. */
+    if (number == SIGCHLD || (shared && proctree_descends_from((pid_t)info->ssi_pid, getpid())))
+        return;
+    if (signals_ask_to_stop(number))
+        on_stop_signal(supervisor, number, shared && info->ssi_code == SI_KERNEL);
+    else if (supervisor->tree.running)
+        kill(supervisor->tree.script, number);
+}
+
+static void wait_for_news(struct supervisor *supervisor, double deadline)
+{
+    struct signalfd_siginfo info;
+
+    fleet_poll(supervisor->fleet, supervisor->signals, deadline);
+    while (signals_next(supervisor->signals, &info))
+        on_signal(supervisor, &info);
+    tree_reap(&supervisor->tree);
+}
+
+static void await_agents(struct supervisor *supervisor, enum fleet_stage stage, double seconds)
+{
+    double deadline = clock_now() + seconds + ANSWER_MARGIN;
+
+    while (!fleet_reached(supervisor->fleet, stage) && clock_now() < deadline) {
+        if (stage != FLEET_DONE && supervisor->stop_signal)
+            return;
+        wait_for_news(supervisor, deadline);
+    }
+    fleet_give_up(supervisor->fleet, stage, seconds + ANSWER_MARGIN);
+}
+
+static void order_agents(struct supervisor *supervisor, json_t *owned_order)
+{
+    fleet_order(supervisor->fleet, owned_order);
+    json_decref(owned_order);
+}
+
+static bool start_script(struct supervisor *supervisor, GError **error)
+{
+    g_auto(GStrv) argv = json_bytes_list_dup(json_object_get(supervisor->job, "argv"));
+    g_autofree char *directory = json_get_bytes_dup(supervisor->job, "directory");
+    g_auto(GStrv) environment = environment_for_script(supervisor->job, supervisor->info,
+                                                       fleet_environment(supervisor->fleet));
+    struct process_spec spec = {
+        .argv = argv,
+        .environment = environment,
+        .directory = directory,
+        /* Only the foreground group may read the terminal, and Ctrl-Z must stop us with it. */
+        .group = supervisor->shares_terminal ? PROCESS_SAME_GROUP : PROCESS_OWN_GROUP,
+    };
+
+    order_agents(supervisor, json_pack("{ss}", "do", "start"));
+    await_agents(supervisor, FLEET_STARTED, setting(supervisor, "start_timeout"));
+    if (supervisor->stop_signal)
+        return false;
+    put_time(supervisor, "job_start", "start_epoch");
+    if (!tree_start(&supervisor->tree, &spec, error))
+        return false;
+    order_agents(supervisor, json_pack("{ss so}", "do", "watch", "script",
+                                       proctree_identity(supervisor->tree.script)));
+    return true;
+}
+
+static void watch_script(struct supervisor *supervisor)
+{
+    double timeout = setting(supervisor, "timeout");
+    double time_limit = timeout > 0 ? supervisor->tree.started + timeout : INFINITY;
+    double next_heartbeat = clock_now() + HEARTBEAT_SECONDS;
+
+    for (;;) {
+        wait_for_news(supervisor, fmin(fmin(time_limit, supervisor->kill_at), next_heartbeat));
+        if (!supervisor->tree.running)
+            return;
+        double now = clock_now();
+        if (now >= time_limit) {
+            supervisor->timed_out = !supervisor->stop_signal;
+            time_limit = INFINITY;
+            tree_signal_all(&supervisor->tree, SIGTERM, 0);
+            begin_grace(supervisor);
+        } else if (now >= supervisor->kill_at) {
+            tree_signal_all(&supervisor->tree, SIGKILL, 0);
+            supervisor->kill_at = now + 1;
+        } else if (now >= next_heartbeat) {
+            heartbeat_touch(supervisor->status_path);
+            next_heartbeat = now + HEARTBEAT_SECONDS;
+        }
+    }
+}
+
+static void judge(struct supervisor *supervisor)
+{
+    int wait_status = supervisor->tree.wait_status;
+    g_autofree char *end = process_describe(wait_status);
+    g_autofree char *why = NULL;
+    const char *state = wait_status == 0 ? STATUS_SUCCEEDED : STATUS_FAILED;
+
+    if (supervisor->timed_out) {
+        state = STATUS_TIMEOUT;
+        why = g_strdup_printf("it reached the timeout of %g s", setting(supervisor, "timeout"));
+    } else if (supervisor->stop_signal) {
+        state = STATUS_CANCELLED;
+        why = g_strdup_printf("it was interrupted by %s", signals_name(supervisor->stop_signal));
+    } else if (wait_status != 0) {
+        why = g_strconcat("it ", end, NULL);
+    }
+    status_set(supervisor->status, state, why);
+    status_set_exit(supervisor->status, wait_status);
+    tree_describe(&supervisor->tree, supervisor->status);
+}
+
+/* After a normal end the script's background processes are its own business, as without iops. */
+static void sweep(struct supervisor *supervisor)
+{
+    const double look_every = 0.05, patience_after_kill = 1;
+    struct tree *tree = &supervisor->tree;
+
+    if (!supervisor->timed_out && !supervisor->stop_signal && WIFEXITED(tree->wait_status)) {
+        size_t left = tree_signal_all(tree, 0, 0);
+
+        if (left > 0)
+            status_warn(supervisor->status,
+                        "the script left %zu background process%s running, whose CPU time and "
+                        "bytes are not in its totals",
+                        left, left == 1 ? "" : "es");
+        return;
+    }
+    /* A second TERM could cut short what a process does about the first. */
+    if (!supervisor->timed_out)
+        tree_signal_all(tree, SIGTERM, supervisor->stop_signal == SIGTERM ? tree->group : 0);
+    begin_grace(supervisor);
+    while (clock_now() < supervisor->kill_at + patience_after_kill &&
+           tree_signal_all(tree, clock_now() >= supervisor->kill_at ? SIGKILL : 0, 0) > 0)
+        wait_for_news(supervisor, clock_now() + look_every);
+    tree_reap(tree);
+}
+
+static void order_finish(struct supervisor *supervisor)
+{
+    json_t *order = json_pack("{ss si}", "do", "finish", "later_actions",
+                              (int)exit_commands_count(supervisor->spool));
+
+    json_put_number(order, "seconds", setting(supervisor, "exit_timeout"));
+    json_put_from(order, supervisor->status, "duration_seconds");
+    json_put_from(order, supervisor->status, "exit_code");
+    json_put_from(order, supervisor->status, "signal");
+    order_agents(supervisor, order);
+}
+
+static void run_to_end(struct supervisor *supervisor)
+{
+    watch_script(supervisor);
+    put_time(supervisor, "end_time", "end_epoch");
+    judge(supervisor);
+    double deadline = clock_now() + setting(supervisor, "exit_timeout");
+    order_finish(supervisor);
+    save_status(supervisor, STAGE_ENDED, false);
+    sweep(supervisor);
+    tree_describe(&supervisor->tree, supervisor->status);
+    await_agents(supervisor, FLEET_DONE, MAX(deadline - clock_now(), 0));
+    fleet_describe(supervisor->fleet, supervisor->status);
+    exit_commands_run(supervisor->spool, deadline, supervisor->status);
+    status_put_metric(supervisor->status, "overhead_cpu_s",
+                      process_cpu_seconds(RUSAGE_SELF) + fleet_cpu_seconds(supervisor->fleet),
+                      "an agent did not report its CPU time");
+}
+
+static void end_unstarted(struct supervisor *supervisor, const GError *error)
+{
+    status_set(supervisor->status, error ? STATUS_ERROR : STATUS_CANCELLED,
+               error ? error->message : "it was interrupted before it started");
+    supervisor->tree.wait_status = error ? W_EXITCODE(126, 0) : supervisor->stop_signal;
+    order_finish(supervisor);
+    await_agents(supervisor, FLEET_DONE, 0);
+    fleet_describe(supervisor->fleet, supervisor->status);
+}
+
+static char *make_spool(json_t *status)
+{
+    const char *const parents[] = {g_get_tmp_dir(), "/tmp"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
+        g_autofree char *path = g_build_filename(parents[i], "iops-XXXXXX", NULL);
+
+        if (g_path_is_absolute(path) && mkdtemp(path))
+            return g_steal_pointer(&path);
+    }
+    status_warn(status, "no temporary folder could be made, so `iops at-exit` and `iops snapshot` "
+                        "did not work; set TMPDIR");
+    return NULL;
+}
+
+int supervisor_run(const char *folder, const json_t *job)
+{
+    struct supervisor supervisor = {
+        .job = job,
+        .info = json_object(),
+        .status = attempt_begin(folder),
+        .status_path = status_path(folder),
+        .signals = signals_open(true),
+        .shares_terminal = json_get_bool(job, "foreground") && process_has_terminal(),
+        .kill_at = INFINITY,
+    };
+    g_autoptr(GError) error = NULL;
+
+    supervisor.spool = make_spool(supervisor.status);
+    json_put(supervisor.info, "folder", json_bytes(folder));
+    json_put(supervisor.info, "spool", json_bytes(supervisor.spool));
+    json_put_from(supervisor.info, supervisor.status, "attempt");
+    supervisor.tree.fleet = supervisor.fleet = fleet_new(job, supervisor.info);
+    put_time(&supervisor, "job_start", "start_epoch");
+    fleet_describe(supervisor.fleet, supervisor.status);
+    save_status(&supervisor, STAGE_RUNNING, false);
+    await_agents(&supervisor, FLEET_PREPARED, setting(&supervisor, "start_timeout"));
+    if (!supervisor.stop_signal && start_script(&supervisor, &error))
+        run_to_end(&supervisor);
+    else
+        end_unstarted(&supervisor, error);
+    save_status(&supervisor, STAGE_CLOSED, true);
+
+    if (supervisor.spool)
+        file_remove_tree(supervisor.spool);
+    fleet_free(supervisor.fleet);
+    close(supervisor.signals);
+    json_decref(supervisor.info);
+    json_decref(supervisor.status);
+    g_free(supervisor.status_path);
+    g_free(supervisor.spool);
+    return supervisor.tree.wait_status;
+}

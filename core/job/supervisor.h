@@ -1,0 +1,11 @@
+/* The parent of the job's script. It loads no plugin, and nothing that goes wrong with the
+ * measurement keeps the script from running. */
+#ifndef CORE_JOB_SUPERVISOR_H
+#define CORE_JOB_SUPERVISOR_H
+
+#include "base/json.h"
+
+/* Run the job of a repetition folder. Signals must be blocked. Returns the script's wait status. */
+int supervisor_run(const char *folder, const json_t *job);
+
+#endif

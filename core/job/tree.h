@@ -1,0 +1,31 @@
+/* The job's processes, as the children and adopted orphans of this one. */
+#ifndef CORE_JOB_TREE_H
+#define CORE_JOB_TREE_H
+
+#include "base/process.h"
+#include "job/fleet.h"
+
+struct tree {
+    const struct fleet *fleet; /* whose processes are no part of the tree */
+    pid_t script, group;
+    bool running;
+    int wait_status;
+    double started, ended;
+
+    /* Of the processes reaped so far. */
+    double user_seconds, system_seconds, max_rss_bytes;
+    double read_bytes, write_bytes, storage_read_bytes, storage_write_bytes;
+};
+
+bool tree_start(struct tree *tree, const struct process_spec *spec, GError **error);
+/* Reap every child that has ended. */
+void tree_reap(struct tree *tree);
+/* The processes of the script's group, as a terminal or a shell would signal them. */
+void tree_signal_group(const struct tree *tree, int number);
+/* Every process, except that those of spared_group (0 for none) are left alone. Returns how many
+ * there are; signal 0 only counts. */
+size_t tree_signal_all(const struct tree *tree, int number, pid_t spared_group);
+/* Put the wall time and the totals into a status record. */
+void tree_describe(const struct tree *tree, json_t *status);
+
+#endif

@@ -1,0 +1,174 @@
+#include "job/worker.h"
+
+#include "plugin/context.h"
+#include "plugin/series.h"
+
+struct worker {
+    struct channel *agent;
+    struct context *context;
+    const struct iops_collector *ops;
+    const struct iops_host *host;
+    double interval, flush_interval;
+    double started, next_sample, next_flush, next_checkpoint;
+};
+
+/* Runs an operation unless the collector has stopped. */
+static void call(struct worker *worker, const char *name,
+                 enum iops_status (*operation)(const struct iops_host *, void *))
+{
+    if (!worker->context->stopped)
+        context_check(worker->context, name, operation(worker->host, worker->context->state));
+}
+
+static void send_record(struct worker *worker, bool done)
+{
+    g_autoptr(json_t) message =
+        json_pack("{sb sO}", "done", done, "record", worker->context->record);
+
+    channel_send(worker->agent, message);
+}
+
+static void report(struct worker *worker)
+{
+    call(worker, "report", worker->ops->report);
+    series_report(worker->context);
+    json_put_number(worker->context->record, "seconds_covered",
+                    worker->context->sample_time - worker->started);
+}
+
+static void checkpoint(struct worker *worker)
+{
+    double now = clock_now();
+
+    report(worker);
+    send_record(worker, false);
+    /* Ever more rarely: a killed job keeps figures for nine tenths of its time, and a long one
+     * does not keep the file system's metadata server busy. */
+    worker->next_checkpoint = now + (now - worker->started) / 10;
+}
+
+static void sample(struct worker *worker)
+{
+    context_stamp(worker->context);
+    call(worker, "sample", worker->ops->sample);
+}
+
+/* Deadlines count from the start, so lateness never adds up; missed ones are skipped. */
+static void on_tick(struct worker *worker)
+{
+    sample(worker);
+    double now = clock_now();
+    worker->next_sample =
+        worker->started +
+        (floor((now - worker->started) / worker->interval) + 1) * worker->interval;
+    if (now < worker->next_flush)
+        return;
+    series_flush(worker->context);
+    worker->next_flush =
+        worker->context->sample_time + worker->flush_interval - worker->interval / 2;
+    if (now >= worker->next_checkpoint)
+        checkpoint(worker);
+}
+
+static void start(struct worker *worker, const json_t *probe)
+{
+    context_stamp(worker->context);
+    worker->started = worker->context->sample_time;
+    call(worker, "start", worker->ops->start);
+    if (json_get_bool(probe, "samples"))
+        worker->next_sample = worker->started + worker->interval;
+    worker->next_flush = worker->started + worker->flush_interval;
+}
+
+static void finish(struct worker *worker, const json_t *order)
+{
+    struct context *context = worker->context;
+    struct iops_outcome outcome = {
+        .size = sizeof outcome,
+        .duration = json_get_number(order, "duration_seconds"),
+        .exit_code =
+            isnan(json_get_number(order, "exit_code")) ? -1 : json_get_int(order, "exit_code"),
+        .signal = json_get_int(order, "signal"),
+    };
+
+    worker->next_sample = INFINITY;
+    sample(worker);
+    series_flush(context);
+    if (!context->stopped)
+        context_check(context, "finish",
+                      worker->ops->finish(worker->host, context->state, &outcome));
+    series_flush(context);
+    report(worker);
+}
+
+static void run_action(struct worker *worker, const json_t *order)
+{
+    const double time_to_answer = 0.9;
+    struct context *context = worker->context;
+    guint index = (guint)json_get_int(order, "index");
+
+    if (index >= context->actions->len)
+        return;
+    struct context_action action = g_array_index(context->actions, struct context_action, index);
+    context->deadline = clock_now() + json_get_number(order, "seconds") * time_to_answer;
+    json_put(context->record, "action_failed",
+             json_boolean(
+                 !context_check(context, "an exit action", action.run(worker->host, action.data))));
+    series_flush(context);
+    context->stopped = false; /* the record keeps the failure, and the next action still runs */
+}
+
+static void obey(struct worker *worker, const json_t *order, const json_t *probe)
+{
+    if (json_text_is(order, "do", "flush")) {
+        series_flush(worker->context);
+        if (isfinite(worker->next_sample))
+            checkpoint(worker);
+        return;
+    }
+    if (json_text_is(order, "do", "start"))
+        start(worker, probe);
+    else if (json_text_is(order, "do", "finish"))
+        finish(worker, order);
+    else if (json_text_is(order, "do", "action"))
+        run_action(worker, order);
+    send_record(worker, true);
+}
+
+void worker_main(struct channel *agent, void *data)
+{
+    const struct worker_setup *setup = data;
+    g_autoptr(GError) error = NULL;
+
+    helper_die_with_parent();
+    struct context *context = context_load(setup->probe, setup->info, &error);
+    if (!context) {
+        g_autoptr(json_t) message = json_pack("{s{ss so}}", "record", "state", PROBE_FAILED,
+                                              "detail", json_text(error->message));
+        channel_send(agent, message);
+        return;
+    }
+    struct worker worker = {.agent = agent,
+                            .context = context,
+                            .ops = &context->module->ops.collector,
+                            .host = &context->host,
+                            .interval = json_get_number(setup->probe, "interval"),
+                            .flush_interval = json_get_number(setup->info, "flush_interval"),
+                            .next_sample = INFINITY};
+    context_open(context);
+    call(&worker, "prepare", worker.ops->prepare);
+    send_record(&worker, true);
+    while (!context->stopped && !channel_ended(agent)) {
+        g_autoptr(json_t) order = channel_await(agent, worker.next_sample);
+
+        if (order)
+            obey(&worker, order, setup->probe);
+        else if (clock_now() >= worker.next_sample)
+            on_tick(&worker);
+    }
+    series_flush(context);
+    if (context->stopped)
+        send_record(&worker, true);
+    channel_drain(agent, clock_now() + 1);
+    context_free(context);
+}
