@@ -1,0 +1,173 @@
+/* Storage traffic of the node, or of the file systems that hold the user's paths. */
+#include "io/peak.h"
+#include "io/sources.h"
+
+#include <iops/plugin.h>
+#include <math.h>
+
+/* With more streams than this, rows of zeros would be most of the trace. */
+enum { IDLE_ROW_LIMIT = 16 };
+
+static const struct iops_option options[] = {
+    {.name = "paths",
+     .type = IOPS_OPTION_PATHS,
+     .help = "count only the file systems that hold these; they are resolved on each node"},
+};
+
+static const struct iops_column columns[] = {
+    {.name = "source", .kind = IOPS_LABEL},
+    {.name = "device", .kind = IOPS_LABEL},
+    {.name = "path", .kind = IOPS_LABEL},
+    {.name = "interval_s", .unit = "s", .decimals = 6},
+    /* In the order of enum counter. */
+    {.name = "read_bytes", .unit = "B", .kind = IOPS_DELTA},
+    {.name = "write_bytes", .unit = "B", .kind = IOPS_DELTA},
+    {.name = "read_ops", .kind = IOPS_DELTA},
+    {.name = "write_ops", .kind = IOPS_DELTA},
+};
+
+#define SUM .combine = IOPS_COMBINE_SUM
+#define MAX_OF_NODES .combine = IOPS_COMBINE_MAX
+
+static const struct iops_metric metrics[] = {
+    {"read_bytes", "B", "read", SUM},
+    {"write_bytes", "B", "written", SUM},
+    {"read_ops", NULL, "read requests", SUM, .flags = IOPS_METRIC_DETAIL},
+    {"write_ops", NULL, "write requests", SUM, .flags = IOPS_METRIC_DETAIL},
+    {"read_avg_bytes_per_s", "B/s", "read rate, mean", SUM, .flags = IOPS_METRIC_DETAIL},
+    {"write_avg_bytes_per_s", "B/s", "write rate, mean", SUM, .flags = IOPS_METRIC_DETAIL},
+    {"read_peak_bytes_per_s", "B/s", "read rate, peak", MAX_OF_NODES},
+    {"write_peak_bytes_per_s", "B/s", "write rate, peak", MAX_OF_NODES},
+    {"read_node_peak", "B/s", NULL, MAX_OF_NODES, .flags = IOPS_METRIC_INTERNAL},
+    {"write_node_peak", "B/s", NULL, MAX_OF_NODES, .flags = IOPS_METRIC_INTERNAL},
+};
+
+/* By READ_BYTES and WRITE_BYTES. */
+static const struct direction {
+    const char *total, *requests, *mean, *peak, *node_peak;
+} directions[] = {
+    {"read_bytes", "read_ops", "read_avg_bytes_per_s", "read_peak_bytes_per_s", "read_node_peak"},
+    {"write_bytes", "write_ops", "write_avg_bytes_per_s", "write_peak_bytes_per_s",
+     "write_node_peak"},
+};
+
+struct sampler {
+    const struct iops_host *host;
+    struct sources *sources;
+    struct iops_series *series;
+    double started, last_time, seconds;
+    double peak_seconds; /* the shortest time over which a peak is taken */
+    struct counters totals;
+    struct iops_peak peaks[IOPS_COUNT(directions)];
+};
+
+static enum iops_status io_open(const struct iops_host *host, void **state)
+{
+    struct sources *sources = sources_open(host);
+
+    if (!sources)
+        return IOPS_UNAVAILABLE;
+    struct sampler *self = *state = g_new(struct sampler, 1);
+    *self = (struct sampler){.host = host,
+                             .sources = sources,
+                             .series = host->series_declare(
+                                 host, &(struct iops_series_spec){IOPS_COLUMNS(columns),
+                                                                  .flags = IOPS_SERIES_NO_SUMMARY}),
+                             .peak_seconds = host->info_number(host, "interval") / 2};
+    return IOPS_OK;
+}
+
+static void io_close(void *state)
+{
+    sources_free(((struct sampler *)state)->sources);
+    g_free(state);
+}
+
+static enum iops_status io_start(const struct iops_host *host, void *state)
+{
+    struct sampler *self = state;
+
+    self->started = self->last_time = host->sample_time(host);
+    sources_read(self->sources, 0, NULL, NULL);
+    return IOPS_OK;
+}
+
+static void add_row(void *state, const struct stream *stream, const struct counters *added)
+{
+    struct sampler *self = state;
+    const struct iops_host *host = self->host;
+    bool idle = true;
+
+    for (int i = 0; i < COUNTERS; i++) {
+        self->totals.of[i] += added->of[i];
+        idle &= added->of[i] == 0;
+    }
+    if (idle && sources_count(self->sources) > IDLE_ROW_LIMIT)
+        return;
+    host->row_text(self->series, stream->source);
+    host->row_text(self->series, stream->device);
+    host->row_text(self->series, stream->path);
+    host->row_real(self->series, self->seconds);
+    for (int i = 0; i < COUNTERS; i++)
+        host->row_u64(self->series, added->of[i]);
+    host->row_end(self->series);
+}
+
+static enum iops_status io_sample(const struct iops_host *host, void *state)
+{
+    struct sampler *self = state;
+    struct counters before = self->totals;
+
+    self->seconds = host->sample_time(host) - self->last_time;
+    self->last_time = host->sample_time(host);
+    sources_read(self->sources, self->seconds, add_row, self);
+    for (size_t i = 0; i < IOPS_COUNT(directions); i++)
+        iops_peak_add(&self->peaks[i], (double)(self->totals.of[i] - before.of[i]), self->seconds,
+                      self->peak_seconds);
+    return IOPS_OK;
+}
+
+static enum iops_status io_report(const struct iops_host *host, void *state)
+{
+    const struct sampler *self = state;
+
+    for (size_t i = 0; i < IOPS_COUNT(directions); i++) {
+        double bytes = (double)self->totals.of[i];
+
+        host->metric(host, directions[i].total, bytes);
+        host->metric(host, directions[i].requests, (double)self->totals.of[READ_OPS + i]);
+        host->metric(host, directions[i].mean, bytes / (self->last_time - self->started));
+        host->metric(host, directions[i].node_peak, iops_peak_value(&self->peaks[i]));
+    }
+    return IOPS_OK;
+}
+
+static enum iops_status io_summarize(const struct iops_host *host)
+{
+    for (size_t i = 0; i < IOPS_COUNT(directions); i++) {
+        const struct direction *direction = &directions[i];
+        double peak = host->node_count(host) > 1 ? peak_of_all_nodes(host, direction->total) : 0;
+
+        if (isnan(peak)) {
+            host->metric_missing(host, direction->peak, "a node's trace could not be read");
+            continue;
+        }
+        /* A shared timeline smooths a little; no node's own peak can be above the job's. */
+        for (size_t node = 0; node < host->node_count(host); node++)
+            peak = fmax(peak, host->node_metric(host, node, direction->node_peak));
+        host->metric(host, direction->peak, peak);
+    }
+    return IOPS_OK;
+}
+
+static const struct iops_collector ops = {.size = sizeof ops,
+                                          .open = io_open,
+                                          .close = io_close,
+                                          .start = io_start,
+                                          .sample = io_sample,
+                                          .report = io_report,
+                                          .summarize = io_summarize};
+
+IOPS_PLUGIN(.type = "collector/io", .name = "io", .version = "1.0",
+            .summary = "bytes and requests on disks, NFS and Lustre", IOPS_OPTIONS(options),
+            IOPS_METRICS(metrics), .ops = &ops);

@@ -1,0 +1,175 @@
+/* What the node is. Read before the job, so that a killed one has it too, and brought up to date
+ * by an exit action. */
+#include "common/affinity.h"
+#include "common/gpus.h"
+#include "common/meminfo.h"
+#include "common/mounts.h"
+#include "common/sysfs.h"
+#include "sysinfo/identity.h"
+
+#include <iops/plugin.h>
+#include <math.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+static char *read_system(const struct iops_host *host, const char *path)
+{
+    return sysfs_text(host->system_path(host, path), NULL);
+}
+
+/* The size of a list such as "0-3,8". */
+static int count_listed(const char *list)
+{
+    g_auto(GStrv) ranges = g_strsplit(list, ",", -1);
+    gint64 count = 0;
+
+    for (char **range = ranges; *range; range++) {
+        char *end;
+        gint64 first = g_ascii_strtoll(*range, &end, 10);
+
+        count += *end == '-' ? g_ascii_strtoll(end + 1, NULL, 10) - first + 1 : 1;
+    }
+    return (int)count;
+}
+
+static void put_cpu_and_memory(const struct iops_host *host)
+{
+    g_autofree char *cpuinfo = read_system(host, "/proc/cpuinfo");
+    g_autofree char *present = read_system(host, "/sys/devices/system/cpu/present");
+    g_autofree char *meminfo = read_system(host, "/proc/meminfo");
+    struct meminfo memory;
+    int cpus = 0;
+    g_autofree char *model = cpuinfo ? identity_cpu_model(cpuinfo, &cpus) : NULL;
+
+    cpus = present ? count_listed(present) : cpus;
+    host->fact_text(host, "cpu_model", model);
+    host->fact_number(host, "cpu_cores", cpus > 0 ? (double)cpus : NAN);
+    host->fact_number(host, "memory_kb",
+                      meminfo && meminfo_parse(meminfo, &memory) ? (double)memory.total_kb : NAN);
+}
+
+static void put_system(const struct iops_host *host, const struct utsname *names)
+{
+    const char *const paths[] = {host->system_path(host, "/etc/os-release"),
+                                 host->system_path(host, "/usr/lib/os-release"), "/etc/os-release",
+                                 "/usr/lib/os-release"};
+    g_autofree char *release = read_system(host, "/proc/sys/kernel/osrelease");
+    g_autofree char *text = NULL;
+
+    for (size_t i = 0; !text && i < G_N_ELEMENTS(paths); i++)
+        text = sysfs_text(paths[i], NULL);
+    g_autofree char *os = text ? identity_os_name(text) : NULL;
+    host->fact_text(host, "kernel", release ? release : names->release);
+    host->fact_text(host, "os", os);
+}
+
+static void put_adapters(const struct iops_host *host)
+{
+    g_auto(GStrv) names = sysfs_list(host->system_path(host, "/sys/class/infiniband"), NULL);
+    g_autofree char *joined = g_strjoinv(",", names);
+
+    host->fact_text(host, "ib_devices", joined);
+}
+
+static void put_file_systems(const struct iops_host *host)
+{
+    g_autoptr(GPtrArray) mounts = mounts_read(host->system_path(host, MOUNTS_PATH));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    for (guint i = 0; i < mounts->len; i++) {
+        const struct mount *mount = mounts->pdata[i];
+        const char *type = mounts_parallel_type(mount);
+
+        if (type && g_hash_table_add(seen, mount->point))
+            g_string_append_printf(list, "%s%s:%s", list->len ? "," : "", type, mount->point);
+    }
+    host->fact_text(host, "filesystems", mounts->len ? list->str : NULL);
+}
+
+static void put_gpus(const struct iops_host *host)
+{
+    g_autofree char *why_none = NULL;
+    g_autoptr(GPtrArray) gpus = gpus_open(host, &why_none);
+    struct gpu *first = gpus->len ? gpus->pdata[0] : NULL;
+    double values[GPU_QUANTITIES] = {0};
+
+    if (first)
+        gpus_read(first, values);
+    else
+        host->annotate(host, "gpu_count", "reason", why_none);
+    host->fact_number(host, "gpu_count", gpus->len);
+    host->fact_text(host, "gpu_model", first ? first->name : "");
+    host->fact_text(host, "gpu_driver", first ? first->driver : "");
+    host->fact_number(host, "gpu_memory_mib", floor(values[GPU_MEMORY_TOTAL_MIB]));
+}
+
+static void put_job_cpus(const struct iops_host *host)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    struct affinity cpus = {0};
+    int count = 0, first = 0;
+
+    affinity_read(&cpus);
+    for (int cpu = 0; cpu < AFFINITY_CPUS; cpu++) {
+        if (!affinity_has(&cpus, (size_t)cpu))
+            continue;
+        first = count++ ? first : cpu;
+        if (cpu == first || !affinity_has(&cpus, (size_t)cpu - 1))
+            g_string_append_printf(list, "%s%d", list->len ? "," : "", cpu);
+        else if (!affinity_has(&cpus, (size_t)cpu + 1))
+            g_string_append_printf(list, "-%d", cpu);
+    }
+    g_autofree char *path =
+        g_strdup_printf("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first);
+    g_autofree char *governor = read_system(host, path);
+    host->fact_text(host, "cpu_governor", governor);
+    if (!governor)
+        host->annotate(host, "cpu_governor", "reason", "the kernel has no cpufreq driver here");
+    host->fact_text(host, "cpu_set", count ? list->str : NULL);
+    host->fact_number(host, "cpu_set_count", count ? (double)count : NAN);
+}
+
+/* The job may have mounted some. */
+static enum iops_status refresh(const struct iops_host *host, void *data)
+{
+    (void)data;
+    put_file_systems(host);
+    return IOPS_OK;
+}
+
+static enum iops_status sysinfo_prepare(const struct iops_host *host, void *state)
+{
+    struct utsname names = {0};
+
+    (void)state;
+    uname(&names);
+    host->fact_text(host, "hostname", names.nodename);
+    put_cpu_and_memory(host);
+    put_system(host, &names);
+    put_adapters(host);
+    put_file_systems(host);
+    put_gpus(host);
+    host->fact_number(host, "duration_seconds", NAN);
+    put_job_cpus(host);
+    host->fact_text(host, "architecture", names.machine);
+    host->at_exit(host, NULL, refresh, NULL);
+    return IOPS_OK;
+}
+
+static enum iops_status sysinfo_finish(const struct iops_host *host, void *state,
+                                       const struct iops_outcome *outcome)
+{
+    (void)state;
+    host->fact_number(host, "duration_seconds", outcome->duration);
+    return IOPS_OK;
+}
+
+static const struct iops_collector ops = {.size = sizeof ops,
+                                          .flags = IOPS_COLLECTOR_SCRIPT_NODE,
+                                          .prepare = sysinfo_prepare,
+                                          .finish = sysinfo_finish};
+
+IOPS_PLUGIN(.type = "collector/sysinfo", .name = "sysinfo", .version = "1.0",
+            .summary = "CPU, memory, system, adapters, parallel file systems and GPUs of each node",
+            .ops = &ops);
