@@ -1,0 +1,22 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+ARFLAGS = cr
+
+# Plugins see the SDK and GLib, and nothing of the core.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/sdk/include $(GLIB_CFLAGS) \
+    -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+    $(WERROR) $(SANITIZE)
+
+# $(call relative,FROM,TO). The program finds its files this way, so the tree can be moved.
+relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+
+noinst_LIBRARIES =
+noinst_LTLIBRARIES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh setup.sh README.md docs
+
+include sdk/Makefile.inc
+include core/Makefile.inc
+include plugins/Makefile.inc
+include config/Makefile.inc
+include tests/Makefile.inc

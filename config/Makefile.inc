@@ -1,0 +1,1 @@
+dist_pkgdata_DATA += %D%/starter.cfg %D%/site.cfg

@@ -1,0 +1,38 @@
+AC_PREREQ([2.69])
+AC_INIT([iops], [0.1.0])
+AC_CONFIG_SRCDIR([sdk/include/iops/plugin.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar no-define -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56])
+PKG_CHECK_MODULES([CORE], [jansson >= 2.11 libconfig >= 1.5])
+AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:],
+    [AC_MSG_ERROR([libltdl is missing; run ./setup.sh deps])])
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [unit_tests=yes], [unit_tests="no (Check is missing)"])
+AM_CONDITIONAL([HAVE_CHECK], [test "$unit_tests" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [stop at compiler warnings])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+    [AC_SUBST([SANITIZE], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+iops $PACKAGE_VERSION
+  prefix       $prefix
+  collectors   sysinfo versions resource io gpu
+  schedulers   local
+  unit tests   $unit_tests
+  sanitizers   ${enable_sanitizers:-no}
+SUMMARY

@@ -1,0 +1,58 @@
+# Each folder uses only those before it.
+noinst_LIBRARIES += libcore.a
+libcore_a_SOURCES = \
+    %D%/base/capture.c %D%/base/capture.h %D%/base/channel.c %D%/base/channel.h %D%/base/clock.c \
+    %D%/base/clock.h %D%/base/error.c %D%/base/error.h %D%/base/file.c %D%/base/file.h \
+    %D%/base/install.c %D%/base/install.h %D%/base/invocation.c %D%/base/invocation.h \
+    %D%/base/json.c %D%/base/json.h %D%/base/process.c %D%/base/process.h %D%/base/proctree.c \
+    %D%/base/proctree.h %D%/base/signals.c %D%/base/signals.h %D%/base/text.c %D%/base/text.h
+libcore_a_SOURCES += \
+    %D%/store/csv.c %D%/store/csv.h %D%/store/heartbeat.c %D%/store/heartbeat.h \
+    %D%/store/journal.c %D%/store/journal.h %D%/store/layout.c %D%/store/layout.h \
+    %D%/store/lease.c %D%/store/lease.h %D%/store/run.c %D%/store/run.h %D%/store/status.c \
+    %D%/store/status.h %D%/store/table.c %D%/store/table.h
+libcore_a_SOURCES += \
+    %D%/plugin/catalog.c %D%/plugin/catalog.h %D%/plugin/context.c %D%/plugin/context.h \
+    %D%/plugin/describe.c %D%/plugin/describe.h %D%/plugin/digest.c %D%/plugin/digest.h \
+    %D%/plugin/module.c %D%/plugin/module.h %D%/plugin/series.c %D%/plugin/series.h \
+    %D%/plugin/services.h %D%/plugin/services_commands.c %D%/plugin/services_readers.c \
+    %D%/plugin/services_record.c %D%/plugin/services_replies.c %D%/plugin/services_settings.c \
+    %D%/plugin/snapshot.c %D%/plugin/snapshot.h %D%/plugin/stubs.c %D%/plugin/stubs.h
+libcore_a_SOURCES += \
+    %D%/config/probes.c %D%/config/probes.h %D%/config/schema.c %D%/config/schema.h \
+    %D%/config/settings.c %D%/config/settings.h %D%/config/source.c %D%/config/source.h \
+    %D%/config/values.c %D%/config/values.h
+libcore_a_SOURCES += \
+    %D%/job/agent.c %D%/job/agent.h %D%/job/attempt.c %D%/job/attempt.h %D%/job/budget.c \
+    %D%/job/budget.h %D%/job/crew.c %D%/job/crew.h %D%/job/environment.c %D%/job/environment.h \
+    %D%/job/exit_commands.c %D%/job/exit_commands.h %D%/job/fleet.c %D%/job/fleet.h \
+    %D%/job/script.c %D%/job/script.h %D%/job/supervisor.c %D%/job/supervisor.h %D%/job/tree.c \
+    %D%/job/tree.h %D%/job/worker.c %D%/job/worker.h
+libcore_a_SOURCES += \
+    %D%/poll/pace.c %D%/poll/pace.h
+libcore_a_SOURCES += \
+    %D%/run/backend.c %D%/run/backend.h %D%/run/collect.c %D%/run/collect.h %D%/run/combine.c \
+    %D%/run/combine.h %D%/run/flight.c %D%/run/flight.h %D%/run/ledger.c %D%/run/ledger.h \
+    %D%/run/metrics.c %D%/run/metrics.h %D%/run/outcome.c %D%/run/outcome.h %D%/run/plan.c \
+    %D%/run/plan.h %D%/run/results.c %D%/run/results.h %D%/run/runner.c %D%/run/runner.h \
+    %D%/run/submission.c %D%/run/submission.h %D%/run/summarizer.c %D%/run/summarizer.h \
+    %D%/run/view.c %D%/run/view.h
+
+core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/core $(CORE_CFLAGS)
+core_libs = libcore.a libsdk.la $(CORE_LIBS) $(GLIB_LIBS) -lltdl -ldl -lm
+site_folder = $(if $(filter $(prefix)/%,$(sysconfdir)),$(call relative,$(bindir),$(sysconfdir)),$(sysconfdir))
+libcore_a_CPPFLAGS = $(core_cppflags) \
+    -DBINDIR_TO_PKGLIBDIR='"$(call relative,$(bindir),$(pkglibdir))"' \
+    -DBINDIR_TO_PKGDATADIR='"$(call relative,$(bindir),$(pkgdatadir))"' \
+    -DBINDIR_TO_SYSCONFDIR='"$(site_folder)"'
+
+bin_PROGRAMS = iops
+iops_SOURCES = \
+    %D%/cli/arguments.c %D%/cli/arguments.h %D%/cli/commands.h %D%/cli/help.c %D%/cli/inside.c \
+    %D%/cli/main.c %D%/cli/plugins.c %D%/cli/progress.c %D%/cli/progress.h %D%/cli/run.c \
+    %D%/cli/setup.c %D%/cli/show.c %D%/cli/study.c %D%/cli/study.h %D%/cli/style.c \
+    %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
+iops_CPPFLAGS = $(core_cppflags)
+iops_LDADD = $(core_libs)
+
+dist_pkgdata_DATA = %D%/job/hook.bash

@@ -1,0 +1,46 @@
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+void help_print(void)
+{
+    fputs("iops runs a command, batch script or study, and shows what it did on every node.\n"
+          "\n"
+          "Usage:\n"
+          "  iops run [OPTIONS] [STUDY.cfg | SCRIPT [ARG...] | -- COMMAND [ARG...]]\n"
+          "                              with no operand, run ./iops.cfg\n"
+          "  iops show [RUN] [--json]    results; RUN is a run folder or a workdir\n"
+          "  iops resume [RUN]           carry on with a detached or interrupted run\n"
+          "  iops cancel [RUN]           cancel a run's jobs, from any shell\n"
+          "  iops init [FILE]            write a commented iops.cfg\n"
+          "  iops check [STUDY.cfg]      validate a study and run nothing\n"
+          "  iops plugins [--json]       plugins, their options, and whether they work here\n"
+          "\n"
+          "Inside a job:\n"
+          "  iops at-exit -- COMMAND     run COMMAND when the job ends, however it ends\n"
+          "  iops snapshot               let version commands see the present environment\n"
+          "\n"
+          "Options of run:\n"
+          "  --plugins=LIST       samplers to use instead of resource,io,gpu; or none\n"
+          "  --plugin-dir=DIR     look for plugins here first\n"
+          "  --workdir=DIR        where runs are stored (./iops-runs)\n"
+          "  --scheduler=NAME     what starts the jobs (local)\n"
+          "  --interval=SECONDS   time between samples (1)\n"
+          "  --timeout=SECONDS    end a job that takes longer\n"
+          "  --repetitions=N      run the job N times\n"
+          "  --parallel=N         have at most N jobs in flight (1)\n"
+          "  --config=FILE        read settings from FILE too\n"
+          "  --set KEY=VALUE      set any key of the configuration\n"
+          "  --detach             submit and return; `iops resume` collects\n"
+          "  --quiet              print errors only\n"
+          "\n"
+          "Examples:\n"
+          "  iops run -- ./solver input.dat\n"
+          "  iops --plugins=io,gpu run --interval=0.5 job.sh\n"
+          "  iops run --set benchmark.probes.io.paths=/scratch -- fio write.fio\n"
+          "  iops run --repetitions=5 -- ./solver && iops show --json\n"
+          "\n"
+          "One local run of a command or script exits as that did, or 124 on --timeout.\n"
+          "Otherwise: 0 all jobs succeeded, 1 some did not, 2 bad usage, 130 interrupted.\n",
+          stdout);
+}

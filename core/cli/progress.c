@@ -1,0 +1,56 @@
+#include "cli/progress.h"
+
+#include "cli/style.h"
+#include "cli/summary.h"
+
+void progress_clear(struct progress *progress)
+{
+    if (progress->line_shown)
+        fputs("\r\033[K", stderr);
+    progress->line_shown = false;
+}
+
+static void begin_line(struct progress *progress, int job)
+{
+    progress_clear(progress);
+    fputs("iops: ", stderr);
+    if (job >= 0 && run_job_count(progress->run) > 1)
+        fprintf(stderr, "repetition %d: ", run_slot(progress->run, job).repetition);
+}
+
+static void tell(void *data, int job, const char *text)
+{
+    struct progress *progress = data;
+
+    if (progress->quiet)
+        return;
+    begin_line(progress, job);
+    fprintf(stderr, "%s\n", text);
+}
+
+static void finished(void *data, int job, const json_t *status)
+{
+    struct progress *progress = data;
+
+    if (progress->quiet || run_job_count(progress->run) == 1)
+        return;
+    begin_line(progress, job);
+    summary_print_outcome(stderr, status);
+}
+
+static void count(void *data, const struct runner_counts *counts)
+{
+    struct progress *progress = data;
+
+    if (progress->quiet || !style_is_terminal(stderr))
+        return;
+    fprintf(stderr, "\r\033[K%d of %d finished (%d not well), %d running, %d pending",
+            counts->finished, counts->total, counts->finished - counts->succeeded, counts->running,
+            counts->waiting);
+    progress->line_shown = true;
+}
+
+struct runner_observer progress_observer(struct progress *progress)
+{
+    return (struct runner_observer){tell, finished, count, progress};
+}

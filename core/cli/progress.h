@@ -1,0 +1,17 @@
+/* A runner's progress on stderr: plain lines, and on a terminal a live one below them. */
+#ifndef CORE_CLI_PROGRESS_H
+#define CORE_CLI_PROGRESS_H
+
+#include "run/runner.h"
+
+struct progress {
+    const struct run *run;
+    bool quiet;
+    bool line_shown;
+};
+
+struct runner_observer progress_observer(struct progress *progress);
+/* Take the live line away. */
+void progress_clear(struct progress *progress);
+
+#endif

@@ -1,0 +1,87 @@
+#include "cli/study.h"
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "config/settings.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The backend's name goes first, since it decides which other keys exist. */
+static bool assign_all(struct settings *settings, const GArray *assignments, GError **error)
+{
+    for (int names_only = 1; names_only >= 0; names_only--)
+        for (guint i = 0; i < assignments->len; i++) {
+            const struct assignment *item = &g_array_index(assignments, struct assignment, i);
+
+            if ((strcmp(item->key, "scheduler.name") == 0) == names_only &&
+                !settings_assign(settings, item->flag, item->key, item->value, item->verbatim,
+                                 error))
+                return false;
+        }
+    return true;
+}
+
+static json_t *resolve(const struct arguments *arguments, const char *study, GError **error)
+{
+    struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
+    struct settings *settings = settings_new(catalog);
+    json_t *resolved = NULL;
+
+    if (settings_add_defaults(settings, error) &&
+        (!arguments->config || settings_add_file(settings, arguments->config, error)) &&
+        (!study || settings_add_file(settings, study, error)) &&
+        (!arguments->plugins || settings_select_plugins(settings, arguments->plugins, error)) &&
+        assign_all(settings, arguments->assignments, error))
+        resolved = settings_resolve(settings, error);
+    settings_free(settings);
+    catalog_free(catalog);
+    return resolved;
+}
+
+json_t *study_plan(const struct arguments *arguments, const struct plan_request *request,
+                   GError **error)
+{
+    if (request->study && !arguments_operands(arguments)[0] && access(request->study, F_OK) != 0) {
+        error_set(error, "there is no ./" DEFAULT_STUDY "; write one with `iops init`, or name a "
+                         "study, a script or -- COMMAND");
+        return NULL;
+    }
+    g_autoptr(json_t) settings = resolve(arguments, request->study, error);
+    return settings ? plan_new(settings, request, error) : NULL;
+}
+
+struct run *study_open_run(const struct arguments *arguments, GError **error)
+{
+    const char *path = NULL;
+
+    if (!arguments_one_operand(arguments, &path, error))
+        return NULL;
+    if (path || access("iops-runs", F_OK) == 0)
+        return run_open(path ? path : "iops-runs", error);
+    g_autoptr(json_t) settings =
+        resolve(arguments, access(DEFAULT_STUDY, F_OK) == 0 ? DEFAULT_STUDY : NULL, NULL);
+    g_autofree char *workdir = json_bytes_dup(json_get_path(settings, "benchmark.workdir"));
+    return run_open(workdir ? workdir : "iops-runs", error);
+}
+
+static void relocate(struct catalog *catalog, json_t *plugin)
+{
+    g_autofree char *path = json_get_bytes_dup(plugin, "path");
+
+    if (!path || access(path, F_OK) == 0)
+        return;
+    const json_t *found = catalog_find(catalog, json_get_text(plugin, "name"));
+    if (found)
+        json_put_from(plugin, found, "path");
+}
+
+void study_relocate_plugins(const struct arguments *arguments, struct run *run)
+{
+    struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
+
+    relocate(catalog, run_get(run, "scheduler"));
+    JSON_EACH_ITEM (run_get(run, "probes"), probe)
+        relocate(catalog, probe);
+    catalog_free(catalog);
+}

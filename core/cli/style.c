@@ -1,0 +1,61 @@
+#include "cli/style.h"
+
+#include "store/status.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+bool style_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+struct style style_for(FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+
+    if (!style_is_terminal(stream) || (refusal && *refusal))
+        return (struct style){"", "", "", "", "", ""};
+    return (struct style){"\033[0m", "\033[1m", "\033[2m", "\033[32m", "\033[33m", "\033[31m"};
+}
+
+const char *style_of_status(const struct style *style, const char *status)
+{
+    if (strcmp(status, STATUS_SUCCEEDED) == 0)
+        return style->good;
+    if (strcmp(status, STATUS_PENDING) == 0 || strcmp(status, STATUS_RUNNING) == 0 ||
+        strcmp(status, STATUS_CANCELLED) == 0)
+        return style->warning;
+    return style->bad;
+}
+
+static char *with_three_digits(double value, const char *prefix, const char *unit)
+{
+    double size = fabs(value);
+    bool exact = !*prefix && value == floor(value);
+
+    if (!exact && size < 1)
+        return g_strdup_printf("%.3g%s%s%s", value, *unit ? " " : "", prefix, unit);
+    return g_strdup_printf("%.*f%s%s%s",
+                           exact || size >= 100 ? 0
+                           : size >= 10         ? 1
+                                                : 2,
+                           value, *unit ? " " : "", prefix, unit);
+}
+
+char *style_quantity(double value, const char *unit)
+{
+    static const char *const binary[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi"};
+    static const char *const decimal[] = {"", "k", "M", "G", "T", "P"};
+    size_t step = 0;
+
+    unit = unit ? unit : "";
+    bool bytes = strcmp(unit, "B") == 0 || strcmp(unit, "B/s") == 0;
+    if (strcmp(unit, "s") == 0 && value != 0 && fabs(value) < 1)
+        return with_three_digits(value * 1000, "m", unit);
+    if (bytes || strcmp(unit, "J") == 0 || strcmp(unit, "W") == 0)
+        for (; fabs(value) >= (bytes ? 1024 : 1000) && step + 1 < G_N_ELEMENTS(binary); step++)
+            value /= bytes ? 1024 : 1000;
+    return with_three_digits(value, bytes ? binary[step] : decimal[step], unit);
+}

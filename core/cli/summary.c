@@ -1,0 +1,242 @@
+#include "cli/summary.h"
+
+#include "cli/style.h"
+#include "plugin/context.h"
+#include "run/metrics.h"
+#include "run/view.h"
+#include "store/status.h"
+
+#include <string.h>
+
+enum { LISTED_JOBS = 50, LISTED_NOTES = 20 };
+
+/* What the jobs of a run add up to. */
+struct tally {
+    int jobs, measured;
+    json_t *states;  /* status -> count */
+    json_t *metrics; /* name -> {count, sum, min, max} */
+    json_t *missing; /* name -> reason */
+    json_t *probes;  /* name -> the first result that is not ok, or else an ok one */
+    json_t *notes;   /* warnings and findings */
+    json_t *versions;
+};
+
+void summary_print_outcome(FILE *out, const json_t *status)
+{
+    struct style style = style_for(out);
+    const char *state = json_get_text(status, "status");
+    const char *why = json_get_text(status, json_get_text(status, "error") ? "error" : "reason");
+    double seconds = json_get_number(status, "duration_seconds");
+    size_t nodes = json_array_size(json_object_get(status, "nodes"));
+
+    fprintf(out, "%s%s%s", style_of_status(&style, state), state, style.plain);
+    if (!isnan(seconds)) {
+        g_autofree char *duration = style_quantity(seconds, "s");
+
+        fprintf(out, " after %s", duration);
+    }
+    if (nodes > 1)
+        fprintf(out, " on %zu nodes", nodes);
+    fprintf(out, "%s%s\n", why ? ": " : "", why ? why : "");
+}
+
+static void add_metrics(struct tally *tally, const json_t *status)
+{
+    tally->measured++;
+    JSON_EACH_MEMBER (json_object_get(status, "metrics"), name, given) {
+        if (!json_is_number(given))
+            continue;
+        json_t *entry = json_ensure_object(tally->metrics, name);
+        double value = json_number_value(given);
+        json_put_number(entry, "count", json_get_int(entry, "count") + 1);
+        json_put_number(entry, "sum", json_number_value(json_object_get(entry, "sum")) + value);
+        json_put_number(entry, "min", fmin(json_get_number(entry, "min"), value));
+        json_put_number(entry, "max", fmax(json_get_number(entry, "max"), value));
+    }
+    json_object_update(tally->missing, json_object_get(status, "missing"));
+}
+
+static void add_note(struct tally *tally, json_t *owned_text)
+{
+    if (json_array_size(tally->notes) < LISTED_NOTES)
+        json_add_unique(tally->notes, json_string_value(owned_text));
+    json_decref(owned_text);
+}
+
+static void add_notes(struct tally *tally, json_t *status)
+{
+    bool several_nodes = json_array_size(json_object_get(status, "nodes")) > 1;
+    size_t earlier = json_array_size(json_object_get(status, "earlier_attempts"));
+
+    JSON_EACH_ITEM (json_object_get(status, "findings"), finding) {
+        const char *node = several_nodes ? json_get_text(finding, "node") : NULL;
+
+        add_note(tally, json_textf("%s%s%s", node ? node : "", node ? ": " : "",
+                                   json_get_text(finding, "text")));
+    }
+    JSON_EACH_ITEM (json_object_get(status, "warnings"), warning)
+        add_note(tally, json_incref(warning));
+    if (earlier > 0)
+        add_note(tally, json_textf("a job was started %zu times; figures are of the last attempt",
+                                   earlier + 1));
+}
+
+static void add_job(struct tally *tally, json_t *status)
+{
+    const char *state = json_get_text(status, "status");
+
+    json_put_number(tally->states, state, json_get_int(tally->states, state) + 1);
+    add_notes(tally, status);
+    json_object_update(tally->versions, json_get_path(status, "facts.versions"));
+    /* The figures of a failed job would distort the mean of the others. */
+    if (tally->jobs > 1 && strcmp(state, STATUS_SUCCEEDED) != 0)
+        return;
+    add_metrics(tally, status);
+    JSON_EACH_MEMBER (json_object_get(status, "probes"), name, result) {
+        const json_t *known = json_object_get(tally->probes, name);
+
+        if (!known || json_text_is(known, "state", PROBE_OK))
+            json_object_set(tally->probes, name, result);
+    }
+}
+
+static void print_metric(FILE *out, const struct tally *tally, const char *name,
+                         const json_t *metric)
+{
+    struct style style = style_for(out);
+    const json_t *entry = json_object_get(tally->metrics, name);
+    const char *unit = json_get_text(metric, "unit");
+    int count = json_get_int(entry, "count");
+    g_autofree char *mean = style_quantity(json_get_number(entry, "sum") / count, unit);
+    g_autofree char *min = style_quantity(json_get_number(entry, "min"), unit);
+    g_autofree char *max = style_quantity(json_get_number(entry, "max"), unit);
+
+    fprintf(out, "  %-34s %12s  %s", json_get_text(metric, "label"), count ? mean : "unknown",
+            style.faint);
+    if (count == 0)
+        fprintf(out, "(%s)", json_get_text(tally->missing, name));
+    else if (count > 1 && strcmp(min, max) != 0)
+        fprintf(out, "%s  (%s to %s)", name, min, max);
+    else
+        fputs(name, out);
+    if (count > 0 && count < tally->measured)
+        fprintf(out, "  (in %d of %d)", count, tally->measured);
+    fprintf(out, "%s\n", style.plain);
+}
+
+static const char *scope_in_words(const char *scope)
+{
+    static const char *const words[][2] = {{"node", "whole nodes, other users included"},
+                                           {"job", "this job alone"},
+                                           {"launcher", "the script and its descendants"},
+                                           {"device", "whole devices"},
+                                           {"iops", "what iops itself cost"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_strcmp0(words[i][0], scope) == 0)
+            return words[i][1];
+    return "";
+}
+
+static void print_metrics(FILE *out, const struct tally *tally, const json_t *catalog,
+                          const char *probe, bool full)
+{
+    struct style style = style_for(out);
+    const char *title = strcmp(probe, METRICS_SUPERVISOR) == 0 ? "job" : probe;
+    const char *scope = NULL, *last_reason = NULL;
+
+    JSON_EACH_MEMBER (catalog, name, metric) {
+        bool known = json_object_get(tally->metrics, name);
+        const char *reason = known ? NULL : json_get_text(tally->missing, name);
+
+        if (!json_text_is(metric, "probe", probe) || (!full && json_get_bool(metric, "detail")) ||
+            (!known && (!reason || (!full && g_strcmp0(reason, last_reason) == 0))))
+            continue;
+        if (!scope || !json_text_is(metric, "scope", scope)) {
+            scope = json_get_text(metric, "scope");
+            fprintf(out, "%s%s%s: %s\n", style.bold, title, style.plain, scope_in_words(scope));
+        }
+        print_metric(out, tally, name, metric);
+        last_reason = reason;
+    }
+}
+
+static void print_probe(FILE *out, const struct tally *tally, const json_t *catalog,
+                        const char *name, bool full)
+{
+    struct style style = style_for(out);
+    const json_t *result = json_object_get(tally->probes, name);
+    const char *detail = json_get_text(result, "detail");
+
+    if (json_array_size(json_object_get(result, "nodes")) > 0)
+        print_metrics(out, tally, catalog, name, full);
+    if (!json_text_is(result, "state", PROBE_OK))
+        fprintf(out, "%s%s%s: %s%s%s%s%s\n", style.bold, name, style.plain,
+                json_text_is(result, "state", PROBE_UNAVAILABLE) ? style.faint : style.warning,
+                json_get_text(result, "state"), detail ? ": " : "", detail ? detail : "",
+                style.plain);
+}
+
+static void print_versions(FILE *out, const struct tally *tally)
+{
+    struct style style = style_for(out);
+    const json_t *annotations = json_get_path(tally->probes, "versions.annotations");
+
+    if (json_object_size(tally->versions) > 0)
+        fprintf(out, "%sversions%s\n", style.bold, style.plain);
+    JSON_EACH_MEMBER (tally->versions, name, version) {
+        const char *text = json_is_string(version) ? json_string_value(version) : "";
+        const char *reason = json_get_text(json_object_get(annotations, name), "reason");
+
+        if (*text || !reason)
+            fprintf(out, "  %-16s %.*s\n", name, (int)strcspn(text, "\n"), text);
+        else
+            fprintf(out, "  %-16s unknown  %s(%s)%s\n", name, style.faint, reason, style.plain);
+    }
+}
+
+static void print_tally(FILE *out, const struct tally *tally, const json_t *catalog, bool full)
+{
+    struct style style = style_for(out);
+
+    if (tally->jobs > 1) {
+        fprintf(out, "%d jobs", tally->jobs);
+        JSON_EACH_MEMBER (tally->states, state, count)
+            fprintf(out, ", %s%d %s%s", style_of_status(&style, state),
+                    (int)json_integer_value(count), state, style.plain);
+        fputs(tally->measured > 1 ? "; means of those that succeeded:\n" : "\n", out);
+    }
+    print_metrics(out, tally, catalog, METRICS_SUPERVISOR, full);
+    JSON_EACH_MEMBER (tally->probes, name, result)
+        print_probe(out, tally, catalog, name, full);
+    print_versions(out, tally);
+    JSON_EACH_ITEM (tally->notes, note)
+        fprintf(out, "%snote%s: %s\n", style.warning, style.plain, json_string_value(note));
+}
+
+void summary_print(FILE *out, const struct run *run, bool full)
+{
+    struct view *view = view_new(run);
+    g_autoptr(json_t) states = json_object(), metrics = json_object(), missing = json_object();
+    g_autoptr(json_t) probes = json_object(), notes = json_array(), versions = json_object();
+    struct tally tally = {run_job_count(run), 0, states, metrics, missing, probes, notes, versions};
+
+    for (int job = 0, listed = 0; job < tally.jobs; job++) {
+        g_autoptr(json_t) status = view_job(view, job);
+        bool notable =
+            tally.jobs <= LISTED_JOBS || !json_text_is(status, "status", STATUS_SUCCEEDED);
+
+        if (tally.jobs == 1) {
+            summary_print_outcome(out, status);
+        } else if (full && notable && listed++ < LISTED_JOBS) {
+            fprintf(out, "repetition %d: ", run_slot(run, job).repetition);
+            summary_print_outcome(out, status);
+        }
+        add_job(&tally, status);
+    }
+    print_tally(out, &tally, view->collection->catalog, full);
+    fprintf(out, "results: %s\n", run->folder);
+    if (view->needs_resume)
+        fputs("no process is driving this run; `iops resume` carries on with it\n", out);
+    view_free(view);
+}

@@ -1,0 +1,28 @@
+/* A run's scheduler plugin, loaded into this process.
+ *
+ * A report is {"state", "reason", "wait_status", "restarts"}, with an enum iops_job_state. An error
+ * with the code EAGAIN means that the scheduler could not be reached.
+ */
+#ifndef CORE_RUN_BACKEND_H
+#define CORE_RUN_BACKEND_H
+
+#include "plugin/context.h"
+
+/* scheduler is from settings_resolve. Free the result with context_free. */
+struct context *backend_open(const json_t *scheduler, GError **error);
+bool backend_is_local(const struct context *backend);
+
+/* The new job's id. The caller frees it. */
+char *backend_submit(struct context *backend, const struct iops_submission *job, GError **error);
+/* Sets *id, to NULL if no job has the token. The code is ENOTSUP if the backend cannot tell. */
+bool backend_find(struct context *backend, const char *token, char **id, GError **error);
+/* The reports by id; NULL if there is no news. */
+json_t *backend_poll(struct context *backend, const GPtrArray *ids, GError **error);
+bool backend_cancel(struct context *backend, const GPtrArray *ids, GError **error);
+bool backend_signal(struct context *backend, const char *id, int number);
+/* -1 if the backend has to be polled. */
+int backend_completion_fd(struct context *backend);
+/* What the plugin logged during the last call, as an array of strings; may be NULL. */
+const json_t *backend_messages(const struct context *backend);
+
+#endif

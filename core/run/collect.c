@@ -1,0 +1,250 @@
+#include "run/collect.h"
+
+#include "base/file.h"
+#include "job/crew.h"
+#include "plugin/context.h"
+#include "plugin/describe.h"
+#include "run/combine.h"
+#include "run/metrics.h"
+#include "run/summarizer.h"
+#include "store/layout.h"
+#include "store/status.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* One probe of one job. */
+struct harvest {
+    struct collection *collection;
+    const json_t *probe;
+    const char *name;
+    json_t *status, *result;
+    json_t *delivered; /* nodes, as combine.h has them */
+    json_t *summary;   /* the summarizer's record; may be NULL */
+};
+
+struct collection *collection_new(const struct run *run)
+{
+    struct collection *collection = g_new(struct collection, 1);
+
+    *collection = (struct collection){run, metrics_load(run), summarizers_new()};
+    return collection;
+}
+
+void collection_free(struct collection *collection)
+{
+    if (!collection)
+        return;
+    json_decref(collection->catalog);
+    summarizers_free(collection->summarizers);
+    g_free(collection);
+}
+
+/* The status record's nodes, each with its "probes" if it stored any. */
+static json_t *read_nodes(const char *folder, const json_t *status)
+{
+    json_t *nodes = json_array();
+
+    JSON_EACH_ITEM (json_object_get(status, "nodes"), listed) {
+        g_autofree char *path = layout_node_record(folder, json_get_text(listed, "name"),
+                                                   json_get_text(status, "attempt"));
+        g_autoptr(json_t) stored = file_read_json(path, NULL);
+        json_t *node = json_copy(listed);
+
+        json_put_from(node, stored, "probes");
+        json_array_append_new(nodes, node);
+    }
+    return nodes;
+}
+
+static json_t *records_of(const json_t *probe, const json_t *nodes)
+{
+    json_t *records = json_array();
+
+    JSON_EACH_ITEM (nodes, node) {
+        json_t *record = json_incref(
+            json_object_get(json_object_get(node, "probes"), json_get_text(probe, "name")));
+        const char *problem = json_get_text(node, "problem");
+
+        if (!record && !crew_wants(probe, node_index == 0, json_get_bool(node, "script_only")))
+            continue;
+        if (!record)
+            record = json_pack("{ss ss}", "state", PROBE_FAILED, "detail",
+                               problem ? problem : "it left no record");
+        json_array_append_new(
+            records, json_pack("{sO so}", "name", json_object_get(node, "name"), "record", record));
+    }
+    return records;
+}
+
+static void add_gap(struct harvest *harvest, const char *what, const GError *error)
+{
+    const char *detail = json_get_text(harvest->result, "detail");
+
+    json_put(
+        harvest->result, "detail",
+        json_textf("%s%s%s%s", detail ? detail : "", detail ? "; " : "", what, error->message));
+    json_put_text(harvest->result, "state", PROBE_PARTIAL);
+}
+
+static void publish(struct harvest *harvest, const char *name, const json_t *metric, double value,
+                    const char *reason)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!metrics_add(harvest->collection->catalog, name, harvest->name, metric, &error))
+        add_gap(harvest, "", error);
+    else
+        status_put_metric(harvest->status, name, value,
+                          reason ? reason : json_get_text(harvest->result, "detail"));
+}
+
+static void publish_per_node(struct harvest *harvest, const char *name, const char *published,
+                             const json_t *metric)
+{
+    JSON_EACH_ITEM (harvest->delivered, node) {
+        const json_t *record = json_object_get(node, "record");
+        const json_t *values = json_object_get(record, "metrics");
+        const char *host = json_get_text(node, "name");
+        g_autofree char *prefix = g_strndup(host, strcspn(host, "."));
+        g_autofree char *full = g_strconcat(
+            g_strcanon(prefix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'), "_", published, NULL);
+
+        if (json_object_get(values, name))
+            publish(harvest, full, metric, json_get_number(values, name),
+                    json_get_text(json_object_get(record, "missing"), name));
+    }
+}
+
+static void publish_all(struct harvest *harvest, const json_t *declared, bool several_nodes)
+{
+    const json_t *summarized = json_object_get(harvest->summary, "metrics");
+
+    JSON_EACH_MEMBER (declared, name, metric) {
+        g_autofree char *published = describe_published_name(harvest->name, name, metric);
+        const char *reason = json_get_text(json_object_get(harvest->summary, "missing"), name);
+
+        if (json_get_bool(metric, "internal"))
+            continue;
+        if (json_object_get(summarized, name)) {
+            publish(harvest, published, metric, json_get_number(summarized, name), reason);
+        } else if (several_nodes && json_text_is(metric, "combine", "each")) {
+            publish_per_node(harvest, name, published, metric);
+        } else {
+            double value = combine_metric(harvest->delivered, name, metric, &reason);
+
+            publish(harvest, published, metric, value, reason);
+        }
+    }
+}
+
+static void add_findings(struct harvest *harvest, const json_t *record, const char *node)
+{
+    JSON_EACH_MEMBER (json_object_get(record, "findings"), rule, text)
+        json_array_append_new(json_ensure_array(harvest->status, "findings"),
+                              json_pack("{ss ss so sO}", "rule", rule, "probe", harvest->name,
+                                        "node", json_text(node), "text", text));
+}
+
+/* Facts stand even where the probe failed later; those of the script's node describe the job. */
+static void add_first_node(struct harvest *harvest, const json_t *record)
+{
+    const char *const shown[] = {"annotations", "log"};
+    json_t *facts = json_object_get(record, "facts");
+
+    if (facts)
+        json_object_set(json_ensure_object(harvest->status, "facts"), harvest->name, facts);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        if (json_object_get(record, shown[i]))
+            json_put_from(harvest->result, record, shown[i]);
+}
+
+static void summarize(struct harvest *harvest, const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!json_get_bool(harvest->probe, "summarizes") || json_array_size(harvest->delivered) == 0)
+        return;
+    harvest->summary = summarizers_run(harvest->collection->summarizers, harvest->probe, folder,
+                                       harvest->delivered, &error);
+    if (error)
+        add_gap(harvest, "its summary failed: ", error);
+}
+
+static json_t *judge_probe(const json_t *probe, const json_t *status, const json_t *records,
+                           json_t *delivered)
+{
+    const char *refused = json_get_text(probe, "refused");
+
+    if (refused || json_array_size(records) == 0)
+        return json_pack("{ss ss s[]}", "state", refused ? PROBE_FAILED : PROBE_UNAVAILABLE,
+                         "detail",
+                         refused                                ? refused
+                         : json_get_bool(status, "unmonitored") ? "the job ran unmonitored"
+                                                                : "the job did not start",
+                         "nodes");
+    return combine_state(records, delivered);
+}
+
+static void add_probe(struct collection *collection, const json_t *probe, const char *folder,
+                      const json_t *nodes, json_t *status)
+{
+    g_autoptr(json_t) records = records_of(probe, nodes), delivered = json_array();
+    g_autoptr(json_t) declared = json_object();
+    struct harvest harvest = {.collection = collection,
+                              .probe = probe,
+                              .name = json_get_text(probe, "name"),
+                              .status = status,
+                              .result = judge_probe(probe, status, records, delivered),
+                              .delivered = delivered};
+
+    json_put(json_ensure_object(status, "probes"), harvest.name, harvest.result);
+    add_first_node(&harvest, json_object_get(json_array_get(records, 0), "record"));
+    summarize(&harvest, folder);
+    json_object_update(declared, json_object_get(probe, "metrics"));
+    JSON_EACH_ITEM (delivered, node) {
+        const json_t *record = json_object_get(node, "record");
+
+        json_object_update(declared, json_object_get(record, "declared"));
+        add_findings(&harvest, record, json_get_text(node, "name"));
+    }
+    json_object_update(declared, json_object_get(harvest.summary, "declared"));
+    add_findings(&harvest, harvest.summary, NULL);
+    publish_all(&harvest, declared, json_array_size(records) > 1);
+    json_decref(harvest.summary);
+}
+
+static double own_bytes(const char *folder)
+{
+    g_auto(GStrv) names = file_list(folder);
+    double total = 0;
+    struct stat info;
+
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+
+        if (g_str_has_prefix(*name, LAYOUT_PREFIX) && lstat(path, &info) == 0)
+            total += (double)info.st_size;
+    }
+    return total;
+}
+
+void collection_add(struct collection *collection, const char *folder, json_t *status)
+{
+    g_autoptr(json_t) nodes = read_nodes(folder, status);
+
+    status_put_metric(status, "overhead_bytes", own_bytes(folder), NULL);
+    JSON_EACH_MEMBER (collection->catalog, name, metric)
+        if (json_text_is(metric, "probe", METRICS_SUPERVISOR) &&
+            !json_object_get(json_object_get(status, "metrics"), name))
+            status_put_metric(status, name, NAN, "iops did not see the job end");
+    JSON_EACH_ITEM (nodes, node)
+        if (json_get_text(node, "problem"))
+            status_warn(status, "%s: %s", json_get_text(node, "name"),
+                        json_get_text(node, "problem"));
+    json_put(status, "probes", json_object());
+    json_put(status, "findings", json_array());
+    JSON_EACH_ITEM (run_get(collection->run, "probes"), probe)
+        add_probe(collection, probe, folder, nodes, status);
+    json_put_text(status, "stage", STAGE_COLLECTED);
+}

@@ -1,0 +1,79 @@
+#include "run/ledger.h"
+
+#include "base/file.h"
+#include "run/metrics.h"
+#include "run/results.h"
+#include "store/layout.h"
+#include "store/status.h"
+
+static void count(struct ledger *ledger, int job, json_t *status)
+{
+    g_autoptr(json_t) row = results_row(ledger->run, job, status);
+
+    table_add(ledger->results, row);
+    ledger->finished++;
+    ledger->succeeded += json_text_is(status, "status", STATUS_SUCCEEDED);
+}
+
+struct ledger *ledger_open(const struct run *run)
+{
+    struct ledger *ledger = g_new(struct ledger, 1);
+    g_autofree char *results = run_path(run, LAYOUT_RESULTS);
+
+    *ledger = (struct ledger){.run = run,
+                              .journal = journal_read(run),
+                              .collection = collection_new(run),
+                              .results = table_new(results)};
+    for (guint i = 0; i < ledger->journal->finish_order->len; i++) {
+        int job = g_array_index(ledger->journal->finish_order, int, i);
+        g_autofree char *folder = run_job_folder(run, job);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(json_t) status = status_read(folder, &error);
+
+        if (!status)
+            status_set(status = status_new(STATUS_ERROR), STATUS_ERROR, error->message);
+        count(ledger, job, status);
+    }
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    if (!ledger)
+        return;
+    journal_free(ledger->journal);
+    collection_free(ledger->collection);
+    table_free(ledger->results);
+    g_free(ledger);
+}
+
+static bool save_catalog(struct ledger *ledger, GError **error)
+{
+    const json_t *catalog = ledger->collection->catalog;
+
+    if (json_object_size(catalog) > ledger->saved_metrics &&
+        !metrics_save(catalog, ledger->run, error))
+        return false;
+    ledger->saved_metrics = json_object_size(catalog);
+    return true;
+}
+
+bool ledger_enter(struct ledger *ledger, int job, json_t *status, GError **error)
+{
+    const struct journal_job *entry = &ledger->journal->jobs[job];
+    g_autofree char *folder = run_job_folder(ledger->run, job), *path = status_path(folder);
+
+    json_put_text(status, "job_id", entry->id);
+    json_put_text(status, "submission_time", entry->submitted_at);
+    if (!json_text_is(status, "stage", STAGE_COLLECTED))
+        collection_add(ledger->collection, folder, status);
+    count(ledger, job, status);
+    return save_catalog(ledger, error) && file_make_folders(folder, error) &&
+           file_replace_reserved(path, status, error) &&
+           journal_advance(ledger->journal, job, JOURNAL_FINISHED, NULL, error);
+}
+
+bool ledger_commit(struct ledger *ledger, GError **error)
+{
+    return table_commit(ledger->results, error);
+}

@@ -1,0 +1,26 @@
+/* Recording the jobs that have finished: status record, metric catalog, journal and results. */
+#ifndef CORE_RUN_LEDGER_H
+#define CORE_RUN_LEDGER_H
+
+#include "run/collect.h"
+#include "store/journal.h"
+#include "store/table.h"
+
+struct ledger {
+    const struct run *run;
+    struct journal *journal;
+    struct collection *collection;
+    struct table *results;
+    size_t saved_metrics;
+    int finished, succeeded;
+};
+
+/* Counts the jobs that earlier runners finished, and puts their rows first. */
+struct ledger *ledger_open(const struct run *run);
+void ledger_free(struct ledger *ledger);
+/* Complete status and store it. After a failure the job is left for the next runner to collect. */
+bool ledger_enter(struct ledger *ledger, int job, json_t *status, GError **error);
+/* Bring results.csv up to date. */
+bool ledger_commit(struct ledger *ledger, GError **error);
+
+#endif

@@ -1,0 +1,16 @@
+/* What became of a job, from its own record and from what its scheduler says. */
+#ifndef CORE_RUN_OUTCOME_H
+#define CORE_RUN_OUTCOME_H
+
+#include "base/json.h"
+
+/* Whether the record's writer has nothing to add. status may be NULL here and below. */
+bool outcome_is_closed(const json_t *status);
+/* Whether the supervisor, or the agent that outlives it, can still write. */
+bool outcome_is_alive(const char *folder, const json_t *status);
+bool outcome_is_unmonitored(const char *folder);
+
+/* The final record of a job that is over. report is as in backend.h, or NULL. */
+json_t *outcome_settle(const char *folder, json_t *status, const json_t *report, bool cancelled);
+
+#endif

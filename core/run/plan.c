@@ -1,0 +1,114 @@
+#include "run/plan.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "job/script.h"
+#include "run/metrics.h"
+
+#include <string.h>
+
+/* A script that starts later runs from a copy, so that editing it meanwhile changes nothing. */
+static bool keep_script(json_t *job, const char *path, GError **error)
+{
+    size_t length;
+    g_autofree char *raw = file_read(path, SCRIPT_LIMIT, &length, error);
+
+    if (!raw)
+        return false;
+    if (strlen(raw) < length)
+        return error_set(error,
+                         "%s is not a text script; save it as UTF-8, or if it is a program, "
+                         "run it as a command",
+                         path);
+    g_autofree char *text = text_normalize(raw);
+    g_autofree char *absolute = file_absolute(path, NULL);
+    json_put(job, "script", json_bytes(absolute));
+    json_put(job, "script_text", json_bytes(text));
+    return true;
+}
+
+static bool plan_study(json_t *job, const json_t *settings, const char *study, GError **error)
+{
+    g_autofree char *command = json_get_bytes_dup(settings, "command");
+    g_autofree char *script = json_get_bytes_dup(settings, "script");
+
+    if (script)
+        return keep_script(job, script, error);
+    if (!command)
+        return error_set(error, "%s: nothing to run; set `command` or `script`", study);
+    json_put(job, "argv", json_bytes_list((const char *const[]){"bash", "-c", command, NULL}));
+    return true;
+}
+
+static bool plan_operands(json_t *job, const struct plan_request *request, bool local,
+                          GError **error)
+{
+    const char *const *operands = request->operands;
+    g_autofree char *directory = g_get_current_dir();
+
+    json_put(job, "directory", json_bytes(directory));
+    if (!request->is_script) {
+        json_put(job, "argv", json_bytes_list(operands));
+        return true;
+    }
+    if (!local && !script_is_program(operands[0])) {
+        json_put(job, "arguments", json_bytes_list(operands + 1));
+        json_put(job, "own_output", json_true());
+        return keep_script(job, operands[0], error);
+    }
+    g_auto(GStrv) argv = script_command(operands[0], operands + 1, error);
+    json_put(job, "argv", json_bytes_list((const char *const *)argv));
+    return argv;
+}
+
+static void fill_in_benchmark(json_t *benchmark, const struct plan_request *request, bool local)
+{
+    g_autofree char *given = json_get_bytes_dup(benchmark, "workdir");
+    g_autofree char *workdir = file_absolute(given, NULL);
+    g_autofree char *name =
+        g_path_get_basename(request->operands ? request->operands[0] : request->study);
+
+    json_put(benchmark, "workdir", json_bytes(workdir));
+    if (!json_object_get(benchmark, "name"))
+        json_put_text(benchmark, "name", name);
+    /* Nobody stays to submit the rest of a detached run, so its scheduler gets all of it. */
+    if (!json_object_get(benchmark, "parallel"))
+        json_put_number(benchmark, "parallel", request->detach && !local ? G_MAXINT : 1);
+}
+
+json_t *plan_new(json_t *settings, const struct plan_request *request, GError **error)
+{
+    g_autoptr(json_t) plan = json_object();
+    json_t *benchmark = json_object_get(settings, "benchmark");
+    bool local = json_is_true(json_get_path(settings, "scheduler.local"));
+    json_t *job = json_ensure_object(plan, "job");
+
+    if (!metrics_check_names(json_object_get(settings, "probes"), error) ||
+        !(request->operands ? plan_operands(job, request, local, error)
+                            : plan_study(job, settings, request->study, error)))
+        return NULL;
+    if (local && request->operands && !request->detach &&
+        json_get_int(benchmark, "repetitions") == 1) {
+        json_put(job, "foreground", json_true());
+        json_put(job, "own_output", json_true());
+    }
+    if (request->study) {
+        g_autofree char *absolute = file_absolute(request->study, NULL);
+
+        json_put(plan, "study", json_bytes(absolute));
+    }
+    fill_in_benchmark(benchmark, request, local);
+    json_put_from(plan, settings, "benchmark");
+    json_put_from(plan, settings, "probes");
+    json_put_from(plan, settings, "scheduler");
+    json_put(plan, "executions", json_pack("[{s{}}]", "vars"));
+    return g_steal_pointer(&plan);
+}
+
+struct run *plan_store(json_t *plan, GError **error)
+{
+    g_autofree char *workdir = json_bytes_dup(json_get_path(plan, "benchmark.workdir"));
+
+    return run_create(workdir, plan, error);
+}

@@ -1,0 +1,177 @@
+#include "run/submission.h"
+
+#include "base/file.h"
+#include "base/install.h"
+#include "base/text.h"
+#include "job/script.h"
+#include "store/layout.h"
+
+#include <string.h>
+
+char *submission_token(const struct run *run, int job)
+{
+    return g_strdup_printf("iops-%s-%d", json_get_text(run->record, "id"), job);
+}
+
+static void *own(struct submission *submission, void *memory)
+{
+    g_ptr_array_add(submission->texts, memory);
+    return memory;
+}
+
+/* Not executable: its interpreter is named in full, which also works on a noexec mount. */
+static char **write_script(const json_t *planned, const char *text, const char *copy,
+                           GError **error)
+{
+    g_auto(GStrv) arguments = json_bytes_list_dup(json_object_get(planned, "arguments"));
+
+    if (!file_replace(copy, text, strlen(text), 0, error))
+        return NULL;
+    return script_command(copy, (const char *const *)arguments, error);
+}
+
+static json_t *probes_for_nodes(const struct run *run)
+{
+    const char *const needed[] = {"name",    "path",       "options",     "interval",
+                                  "samples", "first_node", "script_node", "final_environment"};
+    json_t *probes = json_array();
+
+    JSON_EACH_ITEM (run_get(run, "probes"), planned) {
+        if (json_get_text(planned, "refused"))
+            continue;
+        json_t *probe = json_object();
+        for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+            json_put_from(probe, planned, needed[i]);
+        json_array_append_new(probes, probe);
+    }
+    return probes;
+}
+
+static json_t *variables(const struct run *run, int job)
+{
+    struct run_slot slot = run_slot(run, job);
+    g_autofree char *study = json_get_bytes_dup(run->record, "study");
+    json_t *values = json_pack("{si si}", "IOPS_EXECUTION_ID", slot.execution, "IOPS_REPETITION",
+                               slot.repetition);
+
+    if (study) {
+        g_autofree char *folder = g_path_get_dirname(study);
+
+        json_put(values, "IOPS_STUDY_DIR", json_bytes(folder));
+    }
+    return values;
+}
+
+static json_t *describe_job(const struct run *run, int job, char **argv, const char *folder)
+{
+    const char *const settings[] = {"timeout",      "kill_grace",     "start_timeout",
+                                    "exit_timeout", "flush_interval", "shell_hook"};
+    const json_t *planned = run_get(run, "job");
+    json_t *described = json_object();
+
+    json_put(described, "argv", json_bytes_list((const char *const *)argv));
+    /* A script with directives runs where its scheduler starts it, as they may say otherwise. */
+    if (!json_object_get(planned, "directory"))
+        json_put(described, "directory", json_bytes(folder));
+    else if (!json_object_get(planned, "script"))
+        json_put_from(described, planned, "directory");
+    json_put_from(described, planned, "foreground");
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        json_put_from(described, run_get(run, "benchmark"), settings[i]);
+    json_put(described, "variables", variables(run, job));
+    json_put(described, "probes", probes_for_nodes(run));
+    json_put(described, "allocations", json_incref(run_get(run, "allocations")));
+    return described;
+}
+
+/* The node may lack iops, its libraries or the run folder; the job then runs without them. */
+static char *batch_body(const struct iops_submission *job, const json_t *described, char **argv,
+                        const char *copy, const char *original)
+{
+    g_autofree char *supervisor = text_shell_join(job->argv);
+    g_autofree char *marker_path = g_build_filename(job->folder, LAYOUT_UNMONITORED, NULL);
+    g_autofree char *marker = g_shell_quote(marker_path);
+    g_autofree char *directory = json_get_bytes_dup(described, "directory");
+    g_autofree char *plain = text_shell_join((const char *const *)argv);
+    GString *body = g_string_new(NULL);
+
+    g_string_append_printf(body,
+                           "if iops_problem=$(%s check 2>&1 </dev/null); then\n"
+                           "    exec %s\n"
+                           "fi\n"
+                           "(printf '%%s\\n' \"$iops_problem\" >%s) 2>/dev/null\n",
+                           supervisor, supervisor, marker);
+    JSON_EACH_MEMBER (json_object_get(described, "variables"), name, value) {
+        g_autofree char *text = json_scalar_dup(value), *quoted = g_shell_quote(text);
+
+        g_string_append_printf(body, "export %s=%s\n", name, quoted);
+    }
+    if (directory) {
+        g_autofree char *quoted = g_shell_quote(directory);
+
+        g_string_append_printf(body, "cd %s\n", quoted);
+    }
+    if (original) {
+        g_autofree char *quoted = g_shell_quote(copy);
+        g_autofree const char **words = g_new0(const char *, g_strv_length(argv) + 1);
+
+        for (size_t i = 0; argv[i]; i++)
+            words[i] = strcmp(argv[i], copy) == 0 ? original : argv[i];
+        g_autofree char *from_original = text_shell_join(words);
+        g_string_append_printf(body, "[ -r %s ] || exec %s\n", quoted, from_original);
+    }
+    g_string_append_printf(body, "exec %s\n", plain);
+    return g_string_free(body, FALSE);
+}
+
+static void fill_in(struct submission *submission, const struct run *run, int index)
+{
+    struct iops_submission *job = &submission->job;
+    const json_t *planned = run_get(run, "job");
+    const char **argv = own(submission, g_new0(const char *, 5));
+    const char *directory = own(submission, json_get_bytes_dup(planned, "directory"));
+
+    job->size = sizeof *job;
+    job->token = own(submission, submission_token(run, index));
+    job->folder = own(submission, run_job_folder(run, index));
+    job->directory = directory ? directory : job->folder;
+    job->script = own(submission, json_get_bytes_dup(planned, "script_text"));
+    job->name = own(submission, json_bytes_dup(run_get(run, "benchmark.name")));
+    if (!json_get_bool(planned, "own_output")) {
+        job->stdout_path = own(submission, g_build_filename(job->folder, "stdout", NULL));
+        job->stderr_path = own(submission, g_build_filename(job->folder, "stderr", NULL));
+    }
+    argv[0] = own(submission, install_program());
+    argv[1] = "job";
+    argv[2] = job->folder;
+    argv[3] = job->token;
+    job->argv = argv;
+}
+
+bool submission_prepare(struct submission *submission, const struct run *run, int index,
+                        GError **error)
+{
+    const json_t *planned = run_get(run, "job");
+    struct iops_submission *job = &submission->job;
+    g_autofree char *original = json_get_bytes_dup(planned, "script");
+
+    *submission = (struct submission){.texts = g_ptr_array_new_with_free_func(g_free)};
+    fill_in(submission, run, index);
+    if (!file_make_folders(job->folder, error))
+        return false;
+    g_autofree char *name = g_path_get_basename(original ? original : "");
+    g_autofree char *copy = g_strconcat(job->folder, "/run_", name, NULL);
+    g_auto(GStrv) argv = job->script ? write_script(planned, job->script, copy, error)
+                                     : json_bytes_list_dup(json_object_get(planned, "argv"));
+    if (!argv)
+        return false;
+    g_autoptr(json_t) described = describe_job(run, index, argv, job->folder);
+    g_autofree char *path = g_build_filename(job->folder, LAYOUT_JOB, NULL);
+    job->body = own(submission, batch_body(job, described, argv, copy, original));
+    return file_replace_json(path, described, 0, error);
+}
+
+void submission_clear(struct submission *submission)
+{
+    g_clear_pointer(&submission->texts, g_ptr_array_unref);
+}

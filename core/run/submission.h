@@ -1,0 +1,21 @@
+/* One job of a run, made ready for its scheduler. */
+#ifndef CORE_RUN_SUBMISSION_H
+#define CORE_RUN_SUBMISSION_H
+
+#include "store/run.h"
+
+#include <iops/scheduler.h>
+
+struct submission {
+    struct iops_submission job;
+    GPtrArray *texts; /* all that job points to */
+};
+
+/* Write the repetition folder's files. Release the result with submission_clear either way. */
+bool submission_prepare(struct submission *submission, const struct run *run, int job,
+                        GError **error);
+void submission_clear(struct submission *submission);
+/* What finds the job again. The caller frees it. */
+char *submission_token(const struct run *run, int job);
+
+#endif

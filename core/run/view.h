@@ -1,0 +1,22 @@
+/* A run as it stands, for readers. Changes nothing, and needs no runner. */
+#ifndef CORE_RUN_VIEW_H
+#define CORE_RUN_VIEW_H
+
+#include "run/collect.h"
+#include "store/journal.h"
+
+struct view {
+    const struct run *run;
+    struct journal *journal;
+    struct collection *collection;
+    json_t *queue; /* what a living runner last heard from the scheduler; may be NULL */
+    bool driven, stopped;
+    bool needs_resume; /* some job seen so far is left for `iops resume` */
+};
+
+struct view *view_new(const struct run *run);
+void view_free(struct view *view);
+/* The job's status record. */
+json_t *view_job(struct view *view, int job);
+
+#endif
