@@ -1,0 +1,123 @@
+#!/bin/bash
+# Install what is missing, build in ./build, and then do one thing.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+    cat <<'END'
+Usage: ./setup.sh demo | check | bench | build | deps [GROUP...]
+  demo    profile a small workload and print the result
+  check   run the tests
+  bench   measure what iops costs
+  build   only build; the program is then build/install/bin/iops
+  deps    only install packages; the groups are build, test, bench and lint
+END
+}
+
+# Group, how to tell that it is there, Debian's package, and that of Fedora and its relatives.
+requirements() {
+    cat <<'END'
+build  command:cc            gcc             gcc
+build  header:stdio.h        libc6-dev       glibc-devel
+build  command:make          make            make
+build  tool:autoconf         autoconf        autoconf
+build  tool:automake         automake        automake
+build  tool:libtoolize       libtool         libtool
+build  command:pkg-config    pkg-config      pkgconf-pkg-config
+build  header:ltdl.h         libltdl-dev     libtool-ltdl-devel
+build  module:libconfig      libconfig-dev   libconfig-devel
+build  module:jansson        libjansson-dev  jansson-devel
+build  module:glib-2.0       libglib2.0-dev  glib2-devel
+test   module:check          check           check-devel
+test   command:bats          bats            bats
+test   command:jq            jq              jq
+test   file:/usr/bin/python3 python3         python3
+test   file:/usr/share/i18n/locales/de_DE locales glibc-locale-source
+test   command:sfdisk        fdisk           util-linux
+test   command:mkfs.ext4     e2fsprogs       e2fsprogs
+bench  command:collectd      collectd-core   collectd
+bench  command:pgrep         procps          procps-ng
+lint   command:clang-format  clang-format    clang-tools-extra
+lint   command:clang-tidy    clang-tidy      clang-tools-extra
+lint   command:shellcheck    shellcheck      ShellCheck
+END
+}
+
+present() {
+    local name=${1#*:}
+    case $1 in
+    command:*) PATH=$PATH:/usr/sbin:/sbin command -v "$name" ;;
+    tool:*) [[ -x configure && ! -e .git ]] || command -v "$name" ;; # a tarball needs none
+    header:*) echo "#include <$name>" | cc -E - ;;
+    module:*) pkg-config --exists "$name" ;;
+    file:*) [[ -e $name ]] ;;
+    esac >/dev/null 2>&1
+}
+
+install_missing() {
+    local group test debian fedora missing=() manager=dnf as_root=() install
+    if command -v apt-get >/dev/null; then manager=apt-get; fi
+    while read -r group test debian fedora; do
+        [[ " $* " == *" $group "* ]] || continue
+        if [[ $manager == apt-get ]]; then fedora=$debian; fi
+        present "$test" || [[ $fedora == - ]] || missing+=("$fedora")
+    done < <(requirements)
+    ((${#missing[@]})) || return 0
+
+    install=("$manager" install -y "${missing[@]}")
+    ((EUID == 0)) || as_root=(sudo)
+    if ! command -v "$manager" >/dev/null || { ((EUID != 0)) && ! may_sudo; }; then
+        echo "These packages are missing: ${missing[*]}" >&2
+        echo "Load modules that provide them, or ask an administrator to run: ${install[*]}" >&2
+        exit 1
+    fi
+    echo "Installing: ${missing[*]}"
+    if [[ $manager == apt-get ]]; then
+        "${as_root[@]}" apt-get update -qq
+        install=(env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq --no-install-recommends)
+    fi
+    "${as_root[@]}" "${install[@]}" >/dev/null </dev/null
+}
+
+# Ask for a password only of those whose groups suggest that it will be of use.
+may_sudo() {
+    command -v sudo >/dev/null || return 1
+    sudo -n true 2>/dev/null || { [[ -t 0 && " $(id -Gn) " =~ \ (sudo|wheel|admin)\  ]] && sudo true; }
+}
+
+quietly() {
+    "$@" >build/setup.log 2>&1 && return
+    cat build/setup.log >&2
+    exit 1
+}
+
+# The prefix is nominal: an installed tree works wherever it is put, and this way the checkout's
+# path never reaches make or libtool, which mind spaces.
+build() {
+    echo "Building in build/"
+    mkdir -p build
+    [[ -x configure ]] || quietly ./autogen.sh
+    # shellcheck disable=SC2086 # several flags
+    [[ -e build/Makefile ]] || quietly env -C build ../configure --prefix=/install ${CONFIGURE_FLAGS-}
+    quietly make -C build -j"$(nproc)" install DESTDIR="$PWD/build"
+}
+
+demo() {
+    local iops=$PWD/build/install/bin/iops
+    mkdir -p build/demo
+    cd build/demo
+    echo "Profiling: write 256 MiB, then compress it"
+    "$iops" run --interval=0.2 --set 'benchmark.probes.versions.gzip=gzip --version' -- bash -c '
+        seq 40000000 | head -c 256M >numbers && sync numbers && gzip -1 numbers && rm numbers.gz' 2>&1
+    echo "Try it on a command of your own: $iops run -- COMMAND"
+}
+
+case ${1-} in
+demo) install_missing build; build; demo ;;
+check) install_missing build test; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
+bench) install_missing build bench; build; make -s --no-print-directory -C build bench ;;
+build) install_missing build; build ;;
+deps) shift; install_missing "${@:-build}" ;;
+-h | --help) usage ;;
+*) usage >&2; exit 2 ;;
+esac

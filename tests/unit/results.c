@@ -1,0 +1,89 @@
+#include "cli/style.h"
+#include "run/combine.h"
+#include "suites.h"
+
+#include <math.h>
+
+#define NODE(name, record) "{'name': '" name "', 'record': {" record "}}"
+
+static const char *const states[][2] = {
+    {"[" NODE("a", "'state': 'ok'") "," NODE("b", "'state': 'ok'") "]",
+     "{'state': 'ok', 'detail': null, 'nodes': ['a', 'b']}"},
+    {"[" NODE("a", "'state': 'ok'") "," NODE("b", "'state': 'unavailable', 'detail': 'none'") "]",
+     "{'state': 'partial', 'detail': 'b: none', 'nodes': ['a']}"},
+    {"[" NODE("a", "'state': 'unavailable', 'detail': 'x'") "," NODE(
+         "b", "'state': 'timeout', 'detail': 'x'") "]",
+     "{'state': 'timeout', 'detail': 'x', 'nodes': []}"},
+    {"[" NODE("a", "'state': 'ok', 'gaps': ['one', 'two']") "]",
+     "{'state': 'partial', 'detail': 'one; two', 'nodes': ['a']}"},
+    {"[" NODE("a", "'state': 'running', 'seconds_covered': 5") "]",
+     "{'state': 'partial', 'detail': 'it was killed; its figures cover the first 5.0 s', 'nodes': "
+     "['a']}"},
+};
+
+START_TEST(a_probes_state_follows_from_its_nodes)
+{
+    g_autoptr(json_t) nodes = parse(states[_i][0]), expected = parse(states[_i][1]);
+    g_autoptr(json_t) delivered = json_array(), result = combine_state(nodes, delivered);
+
+    ck_assert(json_equal(result, expected));
+}
+END_TEST
+
+static double combined(const char *nodes_text, const char *how, char **reason)
+{
+    g_autoptr(json_t) nodes = parse(nodes_text), metric = json_pack("{ss}", "combine", how);
+    const char *borrowed;
+    double value = combine_metric(nodes, "m", metric, &borrowed);
+
+    if (reason)
+        *reason = g_strdup(borrowed);
+    return value;
+}
+
+START_TEST(nodes_combine_as_declared)
+{
+    const char *nodes = "[" NODE("a", "'metrics': {'m': 10}, 'weights': {'m': 3}") "," NODE(
+        "b", "'metrics': {'m': 50}") "]";
+
+    ck_assert_double_eq(combined(nodes, "mean", NULL), 20);
+    ck_assert_double_eq(combined(nodes, "sum", NULL), 60);
+    ck_assert_double_eq(combined(nodes, "min", NULL), 10);
+    ck_assert_double_eq(combined(nodes, "max", NULL), 50);
+}
+END_TEST
+
+START_TEST(a_sum_with_an_unknown_part_is_unknown)
+{
+    const char *nodes = "[" NODE("a", "'metrics': {'m': 10}") "," NODE(
+        "b", "'metrics': {'m': null}, 'missing': {'m': 'why'}") "]";
+    g_autofree char *reason = NULL;
+
+    ck_assert_double_nan(combined(nodes, "sum", &reason));
+    ck_assert_str_eq(reason, "why");
+    ck_assert_double_nan(combined("[]", "sum", NULL));
+}
+END_TEST
+
+static const struct {
+    double value;
+    const char *unit, *text;
+} quantities[] = {{1610612736, "B/s", "1.50 GiB/s"}, {1000, "B", "1000 B"},
+                  {4050.28, "J", "4.05 kJ"},         {0.0197, "s", "19.7 ms"},
+                  {0.004, "%", "0.004 %"},           {4294967296, NULL, "4294967296"}};
+
+START_TEST(quantities_are_scaled_for_people)
+{
+    g_autofree char *text = style_quantity(quantities[_i].value, quantities[_i].unit);
+
+    ck_assert_str_eq(text, quantities[_i].text);
+}
+END_TEST
+
+void add_result_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, a_probes_state_follows_from_its_nodes, states);
+    tcase_add_test(tests, nodes_combine_as_declared);
+    tcase_add_test(tests, a_sum_with_an_unknown_part_is_unknown);
+    ADD_TABLE_TEST(tests, quantities_are_scaled_for_people, quantities);
+}
