@@ -14,7 +14,7 @@ endif
 staged = $(abs_builddir)/staged
 stage: all
 	@rm -rf '$(staged)'
-	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(staged)' LIBTOOLFLAGS=--silent >/dev/null
+	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(staged)' LIBTOOLFLAGS='--silent --no-warnings' >/dev/null
 
 check-local: stage $(check_PROGRAMS)
 	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/run' ./unit-tests

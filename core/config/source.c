@@ -129,7 +129,7 @@ static bool scan_punctuation(struct scanner *scanner, GError **error)
     if (scanner->depth > DEPTH_LIMIT || scanner->settings > SETTING_LIMIT)
         return error_set(error, "past the limit of %d settings or %d levels", SETTING_LIMIT,
                          DEPTH_LIMIT);
-    char next = c == ',' ? next_significant(scanner->at + 1) : '\0';
+    int next = c == ',' ? next_significant(scanner->at + 1) : '\0';
     if (next == ')' || next == ']')
         c = ' '; /* a trailing comma, which only newer versions take */
     else if (c == '[' || c == ']')

@@ -14,6 +14,7 @@ struct worker_setup {
     json_t *info;        /* for the plugin; also has flush_interval */
 };
 
-void worker_main(struct channel *agent, void *setup);
+/* data is a struct worker_setup. */
+void worker_main(struct channel *agent, void *data);
 
 #endif

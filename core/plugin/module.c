@@ -24,8 +24,8 @@ void module_copy_sized(void *to, size_t to_size, const void *from, size_t from_s
     memcpy(to, from, MIN(to_size, from_size));
 }
 
-static bool check_abi(const struct iops_plugin *exported, struct iops_plugin *plugin,
-                      GError **error)
+static bool check_descriptor(const struct iops_plugin *exported, struct iops_plugin *plugin,
+                             GError **error)
 {
     /* Only the first two fields are the same in every major version. */
     if (exported->abi_major != IOPS_ABI_MAJOR)
@@ -48,7 +48,7 @@ static bool check_abi(const struct iops_plugin *exported, struct iops_plugin *pl
 static const struct kind *find_kind(const char *type, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_str_has_prefix(type, kinds[i].name) && type[strlen(kinds[i].name)] == '/')
+        if (type && g_str_has_prefix(type, kinds[i].name) && type[strlen(kinds[i].name)] == '/')
             return &kinds[i];
     error_set(error, "its type '%s' is not collector/NAME or scheduler/NAME", type);
     return NULL;
@@ -59,9 +59,9 @@ struct module *module_adopt(const struct iops_plugin *exported, GError **error)
     struct iops_plugin plugin = {0};
     const struct kind *kind;
 
-    if (!check_abi(exported, &plugin, error) || !(kind = find_kind(plugin.type, error)))
+    if (!check_descriptor(exported, &plugin, error) || !(kind = find_kind(plugin.type, error)))
         return NULL;
-    size_t table_size = *(const size_t *)plugin.ops;
+    size_t table_size = plugin.ops ? *(const size_t *)plugin.ops : 0;
     if (table_size < sizeof table_size) {
         error_set(error, "its table of operations has no size; set .size = sizeof the table");
         return NULL;

@@ -5,7 +5,7 @@
 #include "plugin/context.h"
 
 void series_add_services(struct iops_host *host);
-void series_free(void *series);
+void series_free(void *data);
 
 /* Append the buffered rows of every series. A failure costs those rows and is noted as a gap. */
 void series_flush(struct context *context);

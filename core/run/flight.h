@@ -31,7 +31,7 @@ struct flight {
 
 /* Takes up what the journal says of the job. */
 struct flight *flight_new(const struct campaign *campaign, int job);
-void flight_free(void *flight);
+void flight_free(void *data);
 
 /* Both return false only if the run folder cannot be written. */
 bool flight_submit(struct flight *flight, struct campaign *campaign, GError **error);

@@ -11,6 +11,6 @@ bool outcome_is_alive(const char *folder, const json_t *status);
 bool outcome_is_unmonitored(const char *folder);
 
 /* The final record of a job that is over. report is as in backend.h, or NULL. */
-json_t *outcome_settle(const char *folder, json_t *status, const json_t *report, bool cancelled);
+json_t *outcome_settle(const char *folder, json_t *stored, const json_t *report, bool cancelled);
 
 #endif

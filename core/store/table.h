@@ -9,8 +9,8 @@ struct table;
 /* The first commit replaces whatever is at path. */
 struct table *table_new(const char *path);
 void table_free(struct table *table);
-/* row maps column names to scalars. A null makes no column. */
-void table_add(struct table *table, const json_t *row);
+/* values maps column names to scalars. A null makes no column. */
+void table_add(struct table *table, const json_t *values);
 /* Write the rows added since the last successful commit. */
 bool table_commit(struct table *table, GError **error);
 

@@ -21,10 +21,10 @@ typedef void sources_listener(void *data, const struct stream *stream,
 
 /* Takes a first reading. NULL, after host->unavailable, if there is nothing to count. */
 struct sources *sources_open(const struct iops_host *host);
-void sources_free(struct sources *sources);
-size_t sources_count(const struct sources *sources);
+void sources_free(struct sources *self);
+size_t sources_count(const struct sources *self);
 /* Tell the listener, if there is one, what each stream has added in the seconds since the last
  * reading. */
-void sources_read(struct sources *sources, double seconds, sources_listener *listener, void *data);
+void sources_read(struct sources *self, double seconds, sources_listener *listener, void *data);
 
 #endif
