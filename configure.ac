@@ -12,7 +12,8 @@ LT_INIT([disable-static dlopen])
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56])
-PKG_CHECK_MODULES([CORE], [jansson >= 2.11 libconfig >= 1.5])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([CORE], [jansson libconfig >= 1.5])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:],
     [AC_MSG_ERROR([libltdl is missing; run ./setup.sh deps])])
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [unit_tests=yes], [unit_tests="no (Check is missing)"])
@@ -32,7 +33,7 @@ cat <<SUMMARY
 iops $PACKAGE_VERSION
   prefix       $prefix
   collectors   sysinfo versions resource io gpu
-  schedulers   local
+  schedulers   local slurm oar pbs
   unit tests   $unit_tests
   sanitizers   ${enable_sanitizers:-no}
 SUMMARY

@@ -21,13 +21,24 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
     %D%/config/probes.c %D%/config/probes.h %D%/config/schema.c %D%/config/schema.h \
     %D%/config/settings.c %D%/config/settings.h %D%/config/source.c %D%/config/source.h \
-    %D%/config/values.c %D%/config/values.h
+    %D%/config/schedulers.c %D%/config/schedulers.h %D%/config/values.c %D%/config/values.h
 libcore_a_SOURCES += \
     %D%/job/agent.c %D%/job/agent.h %D%/job/attempt.c %D%/job/attempt.h %D%/job/budget.c \
     %D%/job/budget.h %D%/job/crew.c %D%/job/crew.h %D%/job/environment.c %D%/job/environment.h \
     %D%/job/exit_commands.c %D%/job/exit_commands.h %D%/job/fleet.c %D%/job/fleet.h \
     %D%/job/script.c %D%/job/script.h %D%/job/supervisor.c %D%/job/supervisor.h %D%/job/tree.c \
-    %D%/job/tree.h %D%/job/worker.c %D%/job/worker.h
+    %D%/job/tree.h %D%/job/witness.c %D%/job/witness.h %D%/job/worker.c \
+    %D%/job/worker.h
+libcore_a_SOURCES += \
+    %D%/job/fanout/allocation.c %D%/job/fanout/allocation.h \
+    %D%/job/fanout/each_node.c %D%/job/fanout/each_node.h \
+    %D%/job/fanout/frames.c %D%/job/fanout/frames.h \
+    %D%/job/fanout/gateway.c %D%/job/fanout/gateway.h \
+    %D%/job/fanout/launcher.c %D%/job/fanout/launcher.h \
+    %D%/job/fanout/mailbox.c %D%/job/fanout/mailbox.h \
+    %D%/job/fanout/relay.c %D%/job/fanout/relay.h \
+    %D%/job/fanout/roster.c %D%/job/fanout/roster.h \
+    %D%/job/fanout/shipment.c %D%/job/fanout/shipment.h
 libcore_a_SOURCES += \
     %D%/poll/pace.c %D%/poll/pace.h
 libcore_a_SOURCES += \

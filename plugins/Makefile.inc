@@ -53,13 +53,42 @@ versions_la_LIBADD = $(collector_libs)
 
 scheduler_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/%D%/schedulers
 scheduler_libs = libsdk.la $(GLIB_LIBS) -ldl -lm
-scheduler_LTLIBRARIES = local.la
+noinst_LTLIBRARIES += libschedulers.la
+libschedulers_la_SOURCES = \
+    %D%/schedulers/common/batch.c %D%/schedulers/common/batch.h \
+    %D%/schedulers/common/command.c %D%/schedulers/common/command.h \
+    %D%/schedulers/common/nodes.c %D%/schedulers/common/nodes.h
+libschedulers_la_CPPFLAGS = $(scheduler_cppflags)
+scheduler_LTLIBRARIES = local.la oar.la pbs.la slurm.la
 
 local_la_SOURCES = \
     %D%/schedulers/local/local.c
 local_la_CPPFLAGS = $(scheduler_cppflags)
 local_la_LDFLAGS = $(plugin_ldflags)
 local_la_LIBADD = $(scheduler_libs)
+
+oar_la_SOURCES = \
+    %D%/schedulers/oar/oar.c \
+    %D%/schedulers/oar/records.c %D%/schedulers/oar/records.h \
+    %D%/schedulers/oar/request.c %D%/schedulers/oar/request.h
+oar_la_CPPFLAGS = $(scheduler_cppflags) $(JANSSON_CFLAGS)
+oar_la_LDFLAGS = $(plugin_ldflags)
+oar_la_LIBADD = libschedulers.la $(scheduler_libs) $(JANSSON_LIBS)
+
+pbs_la_SOURCES = \
+    %D%/schedulers/pbs/pbs.c %D%/schedulers/pbs/listing.c %D%/schedulers/pbs/listing.h
+pbs_la_CPPFLAGS = $(scheduler_cppflags)
+pbs_la_LDFLAGS = $(plugin_ldflags)
+pbs_la_LIBADD = libschedulers.la $(scheduler_libs)
+
+slurm_la_SOURCES = \
+    %D%/schedulers/slurm/slurm.c \
+    %D%/schedulers/slurm/hostlist.c %D%/schedulers/slurm/hostlist.h \
+    %D%/schedulers/slurm/states.c %D%/schedulers/slurm/states.h \
+    %D%/schedulers/slurm/step.c %D%/schedulers/slurm/step.h
+slurm_la_CPPFLAGS = $(scheduler_cppflags)
+slurm_la_LDFLAGS = $(plugin_ldflags)
+slurm_la_LIBADD = libschedulers.la $(scheduler_libs)
 
 # An .la file holds the prefix, and would be wrong in a tree that has been moved.
 install-data-hook:

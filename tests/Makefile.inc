@@ -14,7 +14,8 @@ endif
 staged = $(abs_builddir)/staged
 stage: all
 	@rm -rf '$(staged)'
-	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(staged)' LIBTOOLFLAGS='--silent --no-warnings' >/dev/null
+	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(staged)' LIBTOOLFLAGS=--silent >stage.log 2>&1 || \
+	    { cat stage.log; exit 1; }
 
 check-local: stage $(check_PROGRAMS)
 	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/run' ./unit-tests
@@ -23,6 +24,6 @@ bench: stage
 	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/bench/sampling'
 
 clean-local:
-	rm -rf '$(staged)' test-logs
+	rm -rf '$(staged)' stage.log test-logs
 
 .PHONY: stage bench

@@ -91,6 +91,14 @@ void channel_drain(struct channel *channel, double deadline)
             write_some(channel);
 }
 
+void channel_close_output(struct channel *channel)
+{
+    close(channel->out);
+    channel->out = -1;
+    channel->out_closed = true;
+    write_some(channel);
+}
+
 void channel_watch(const struct channel *channel, struct pollfd *fds)
 {
     fds[0] = (struct pollfd){.fd = channel->in_closed ? -1 : channel->in, .events = POLLIN};

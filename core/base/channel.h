@@ -15,6 +15,8 @@ void channel_free(struct channel *channel);
 void channel_send(struct channel *channel, const json_t *message);
 /* Wait until all that was queued is written. */
 void channel_drain(struct channel *channel, double deadline);
+/* Let the peer see the end of its input. For a channel of two descriptors. */
+void channel_close_output(struct channel *channel);
 
 /* For a poll loop: channel_watch fills two entries, channel_pump moves what is ready. */
 enum { CHANNEL_FDS = 2 };

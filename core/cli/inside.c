@@ -3,8 +3,12 @@
 #include "base/file.h"
 #include "base/signals.h"
 #include "cli/commands.h"
+#include "cli/study.h"
 #include "job/environment.h"
 #include "job/exit_commands.h"
+#include "job/fanout/allocation.h"
+#include "job/fanout/each_node.h"
+#include "job/fanout/gateway.h"
 #include "job/supervisor.h"
 #include "plugin/snapshot.h"
 #include "store/layout.h"
@@ -43,6 +47,47 @@ int command_snapshot(const struct arguments *arguments, GError **error)
     g_autofree char *path = snapshot_path(spool, SNAPSHOT_EXPLICIT);
     return EXIT_WITH(invocation_save(path, (const char *const[]){NULL}, error) ? EXIT_OK
                                                                                : EXIT_SOME_FAILED);
+}
+
+/* The record of the job that iops runs, with the site's commands as they were when it was planned;
+ * NULL outside one. */
+static json_t *enclosing_job(void)
+{
+    const char *folder = g_getenv("IOPS_EXECUTION_DIR");
+    g_autofree char *path = folder ? g_build_filename(folder, LAYOUT_JOB, NULL) : NULL;
+
+    return path ? file_read_json(path, NULL) : NULL;
+}
+
+int command_each_node(const struct arguments *arguments, GError **error)
+{
+    if (!arguments_operands(arguments)[0]) {
+        error_set(error, "usage: iops each-node -- COMMAND [ARG...]");
+        return EXIT_WITH(EXIT_USAGE);
+    }
+    g_autoptr(json_t) job = enclosing_job();
+    g_autoptr(json_t) settings = json_array_size(json_object_get(job, "allocations")) > 0
+                                     ? json_incref(job)
+                                     : study_settings(arguments, NULL, error);
+    const json_t *backend = allocation_current(json_object_get(settings, "allocations"));
+    if (settings && !job && !backend)
+        error_set(error, "`iops each-node` works only in a job of iops or of a batch scheduler");
+    int code = *error ? -1 : each_node_run(backend, arguments_operands(arguments), error);
+    return EXIT_WITH(code < 0 ? EXIT_USAGE : code);
+}
+
+/* iops agent [MAILBOX] */
+int command_agent(const struct arguments *arguments, GError **error)
+{
+    const char *node = g_getenv(ALLOCATION_NODE);
+
+    if (!node || !*node) {
+        error_set(error, "`iops agent` is how iops reaches a node; use `iops run`");
+        return EXIT_WITH(EXIT_USAGE);
+    }
+    signals_block();
+    bool served = gateway_run(node, arguments_operands(arguments)[0], error);
+    return EXIT_WITH(served ? EXIT_OK : EXIT_SOME_FAILED);
 }
 
 /* iops job FOLDER TOKEN [check]. The token is there to be seen in the process table. */

@@ -25,7 +25,9 @@ static const struct command {
     {"plugins", command_plugins, OPTIONS_JSON, false},
     {"at-exit", command_at_exit, OPTIONS_END_AT_OPERAND, false},
     {"snapshot", command_snapshot, 0, false},
+    {"each-node", command_each_node, OPTIONS_END_AT_OPERAND, false},
     {"job", command_job, 0, true},
+    {"agent", command_agent, 0, true},
 };
 
 static const struct command *find_command(const char *name)

@@ -22,7 +22,7 @@ static bool assign_all(struct settings *settings, const GArray *assignments, GEr
     return true;
 }
 
-static json_t *resolve(const struct arguments *arguments, const char *study, GError **error)
+json_t *study_settings(const struct arguments *arguments, const char *study, GError **error)
 {
     struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
     struct settings *settings = settings_new(catalog);
@@ -31,6 +31,7 @@ static json_t *resolve(const struct arguments *arguments, const char *study, GEr
     if (settings_add_defaults(settings, error) &&
         (!arguments->config || settings_add_file(settings, arguments->config, error)) &&
         (!study || settings_add_file(settings, study, error)) &&
+        settings_add_environment(settings, error) &&
         (!arguments->plugins || settings_select_plugins(settings, arguments->plugins, error)) &&
         assign_all(settings, arguments->assignments, error))
         resolved = settings_resolve(settings, error);
@@ -47,7 +48,7 @@ json_t *study_plan(const struct arguments *arguments, const struct plan_request 
                          "study, a script or -- COMMAND");
         return NULL;
     }
-    g_autoptr(json_t) settings = resolve(arguments, request->study, error);
+    g_autoptr(json_t) settings = study_settings(arguments, request->study, error);
     return settings ? plan_new(settings, request, error) : NULL;
 }
 
@@ -60,7 +61,7 @@ struct run *study_open_run(const struct arguments *arguments, GError **error)
     if (path || access("iops-runs", F_OK) == 0)
         return run_open(path ? path : "iops-runs", error);
     g_autoptr(json_t) settings =
-        resolve(arguments, access(DEFAULT_STUDY, F_OK) == 0 ? DEFAULT_STUDY : NULL, NULL);
+        study_settings(arguments, access(DEFAULT_STUDY, F_OK) == 0 ? DEFAULT_STUDY : NULL, NULL);
     g_autofree char *workdir = json_bytes_dup(json_get_path(settings, "benchmark.workdir"));
     return run_open(workdir ? workdir : "iops-runs", error);
 }
@@ -83,5 +84,7 @@ void study_relocate_plugins(const struct arguments *arguments, struct run *run)
     relocate(catalog, run_get(run, "scheduler"));
     JSON_EACH_ITEM (run_get(run, "probes"), probe)
         relocate(catalog, probe);
+    JSON_EACH_ITEM (run_get(run, "allocations"), backend)
+        relocate(catalog, backend);
     catalog_free(catalog);
 }

@@ -5,7 +5,9 @@
 #include "cli/arguments.h"
 #include "run/plan.h"
 
-/* Merge every layer of configuration and plan the request. */
+/* Merge every layer of configuration. study may be NULL. */
+json_t *study_settings(const struct arguments *arguments, const char *study, GError **error);
+/* The same, and plan the request. */
 json_t *study_plan(const struct arguments *arguments, const struct plan_request *request,
                    GError **error);
 /* The run that the operand names, or the newest in the configured workdir. */

@@ -27,8 +27,10 @@ void summary_print_outcome(FILE *out, const json_t *status)
     const char *state = json_get_text(status, "status");
     const char *why = json_get_text(status, json_get_text(status, "error") ? "error" : "reason");
     double seconds = json_get_number(status, "duration_seconds");
-    size_t nodes = json_array_size(json_object_get(status, "nodes"));
+    size_t nodes = 0;
 
+    JSON_EACH_ITEM (json_object_get(status, "nodes"), node)
+        nodes += !json_get_bool(node, "script_only");
     fprintf(out, "%s%s%s", style_of_status(&style, state), state, style.plain);
     if (!isnan(seconds)) {
         g_autofree char *duration = style_quantity(seconds, "s");

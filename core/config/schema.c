@@ -34,6 +34,8 @@ json_t *schema_benchmark(void)
         SECONDS("kill_grace", "5", 0),
         SECONDS("start_timeout", "10", 0.1),
         SECONDS("exit_timeout", "20", 0.1),
+        SECONDS("launch_timeout", "30", 0.1),
+        {.name = "fan_out", .type = IOPS_OPTION_BOOL, .fallback = "true"},
         {.name = "shell_hook", .fallback = "auto", .choices = "auto|full|exit|off"},
     };
 

@@ -5,32 +5,28 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "config/probes.h"
+#include "config/schedulers.h"
 #include "config/schema.h"
 #include "config/source.h"
 #include "plugin/describe.h"
-#include "plugin/module.h"
 
 #include <string.h>
 #include <unistd.h>
 
 struct settings {
     struct catalog *catalog;
-    json_t *job, *benchmark, *probes, *scheduler;
-    json_t *scheduler_options; /* by backend: a site's SLURM options must not reach `local` */
+    json_t *job, *benchmark, *probes, *schedulers;
 };
 
 struct settings *settings_new(struct catalog *catalog)
 {
     struct settings *settings = g_new(struct settings, 1);
-    g_autoptr(json_t) scheduler = schema_scheduler();
 
     *settings = (struct settings){.catalog = catalog,
                                   .job = json_object(),
                                   .benchmark = json_object(),
                                   .probes = probes_new(),
-                                  .scheduler = json_object(),
-                                  .scheduler_options = json_object()};
-    describe_fill_defaults(scheduler, settings->scheduler);
+                                  .schedulers = schedulers_new()};
     return settings;
 }
 
@@ -41,8 +37,7 @@ void settings_free(struct settings *settings)
     json_decref(settings->job);
     json_decref(settings->benchmark);
     json_decref(settings->probes);
-    json_decref(settings->scheduler);
-    json_decref(settings->scheduler_options);
+    json_decref(settings->schedulers);
     g_free(settings);
 }
 
@@ -64,43 +59,6 @@ static bool read_benchmark(struct settings *settings, const struct origin *origi
                 ? !probes_read(settings->probes, settings->catalog, origin, setting, error)
                 : !values_read_member(origin, setting, options, groups, settings->benchmark, error))
             return false;
-    return true;
-}
-
-static const json_t *chosen_backend(struct settings *settings, GError **error)
-{
-    g_autofree char *name = json_get_bytes_dup(settings->scheduler, "name");
-
-    return catalog_require(settings->catalog, KIND_SCHEDULER, name, error);
-}
-
-static json_t *backend_values(struct settings *settings, const json_t *backend)
-{
-    return json_ensure_object(settings->scheduler_options, json_get_text(backend, "name"));
-}
-
-static bool read_scheduler(struct settings *settings, const struct origin *origin,
-                           const config_setting_t *group, GError **error)
-{
-    g_autoptr(json_t) core = schema_scheduler();
-
-    if (!values_expect_group(origin, group, error))
-        return false;
-    const config_setting_t *name = config_setting_get_member(group, "name");
-    if (name && !values_read_member(origin, name, core, NULL, settings->scheduler, error))
-        return false;
-    const json_t *backend = chosen_backend(settings, error);
-    if (!backend)
-        return values_locate(origin, name ? name : group, error);
-    g_autoptr(json_t) options = json_copy(json_object_get(backend, "options"));
-    json_object_update(options, core);
-    VALUES_EACH (group, setting) {
-        bool own = json_object_get(core, config_setting_name(setting));
-        json_t *into = own ? settings->scheduler : backend_values(settings, backend);
-
-        if (!values_read_member(origin, setting, options, NULL, into, error))
-            return false;
-    }
     return true;
 }
 
@@ -135,7 +93,7 @@ static bool read_layer(struct settings *settings, const struct origin *origin,
         if (is_named(setting, "benchmark"))
             ok = read_benchmark(settings, origin, setting, error);
         else if (is_named(setting, "scheduler"))
-            ok = read_scheduler(settings, origin, setting, error);
+            ok = schedulers_read(settings->schedulers, settings->catalog, origin, setting, error);
         else
             ok = read_job(settings, origin, setting, error);
         if (!ok)
@@ -165,9 +123,11 @@ bool settings_add_defaults(struct settings *settings, GError **error)
 {
     g_autofree char *site = install_site_file();
     g_autofree char *user = g_build_filename(g_get_user_config_dir(), "iops", "iops.cfg", NULL);
+    bool ok = (access(site, F_OK) != 0 || settings_add_file(settings, site, error)) &&
+              (access(user, F_OK) != 0 || settings_add_file(settings, user, error));
 
-    return (access(site, F_OK) != 0 || settings_add_file(settings, site, error)) &&
-           (access(user, F_OK) != 0 || settings_add_file(settings, user, error));
+    schedulers_end_defaults(settings->schedulers);
+    return ok;
 }
 
 /* The text of a file that holds just this one setting. */
@@ -205,6 +165,29 @@ bool settings_assign(struct settings *settings, const char *flag, const char *ke
     return ok;
 }
 
+bool settings_add_environment(struct settings *settings, GError **error)
+{
+    static const char *const keys[][2] = {
+        {"IOPS_POLL_RATE_MAX", "scheduler.poll_rate_max"},
+        {"IOPS_POLL_RATE_MIN", "scheduler.poll_rate_min"},
+        {"IOPS_POLL_RATE_DECAY", "scheduler.poll_rate_decay"},
+        {"IOPS_POLL_RANDOMIZE", "scheduler.poll_randomize_ms"},
+        {"IOPS_POLL_RANDOMIZE_MS", "scheduler.poll_randomize_ms"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *given = g_getenv(keys[i][0]);
+
+        if (!given || !*given)
+            continue;
+        bool bare_pair = g_str_has_suffix(keys[i][1], "_ms") && !strpbrk(given, "([");
+        g_autofree char *value = g_strdup_printf(bare_pair ? "(%s)" : "%s", given);
+        if (!settings_assign(settings, keys[i][0], keys[i][1], value, false, error))
+            return false;
+    }
+    return true;
+}
+
 bool settings_select_plugins(struct settings *settings, const char *list, GError **error)
 {
     return probes_select(settings->probes, settings->catalog, list, error);
@@ -213,9 +196,9 @@ bool settings_select_plugins(struct settings *settings, const char *list, GError
 json_t *settings_resolve(struct settings *settings, GError **error)
 {
     g_autoptr(json_t) benchmark_options = schema_benchmark(), probe_options = schema_probes();
-    const json_t *backend = chosen_backend(settings, error);
+    json_t *scheduler = schedulers_resolve(settings->schedulers, settings->catalog, error);
 
-    if (!backend)
+    if (!scheduler)
         return NULL;
     json_t *resolved = json_deep_copy(settings->job);
     json_t *benchmark = json_deep_copy(settings->benchmark);
@@ -224,11 +207,8 @@ json_t *settings_resolve(struct settings *settings, GError **error)
     json_put_from(benchmark, settings->probes, "flush_interval");
     json_put(resolved, "benchmark", benchmark);
     json_put(resolved, "probes", probes_resolve(settings->probes, settings->catalog));
-
-    json_t *scheduler = json_deep_copy(backend), *values = backend_values(settings, backend);
-    describe_fill_defaults(json_object_get(backend, "options"), values);
-    json_object_set(scheduler, "options", values);
-    json_object_set(scheduler, "settings", settings->scheduler);
+    json_put(resolved, "allocations",
+             schedulers_allocations(settings->schedulers, settings->catalog));
     json_put(resolved, "scheduler", scheduler);
     return resolved;
 }

@@ -16,10 +16,12 @@ bool settings_add_file(struct settings *settings, const char *path, GError **err
  * if it can be, and as text otherwise or if verbatim is set. flag starts the error. */
 bool settings_assign(struct settings *settings, const char *flag, const char *key,
                      const char *value, bool verbatim, GError **error);
+/* The IOPS_POLL_* variables. */
+bool settings_add_environment(struct settings *settings, GError **error);
 bool settings_select_plugins(struct settings *settings, const char *list, GError **error);
 
-/* "benchmark", "probes", "scheduler" and at most one of "command" and "script", with every default
- * filled in. Plugins are given as their description, with the values as "options". */
+/* "benchmark", "probes", "scheduler", "allocations" and at most one of "command" and "script", with
+ * every default filled in. Plugins are given as their description, with the values as "options". */
 json_t *settings_resolve(struct settings *settings, GError **error);
 
 #endif

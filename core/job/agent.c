@@ -20,9 +20,40 @@ struct agent {
     bool started;
 };
 
-static void answer(struct agent *agent, const char *event, json_t *owned_message)
+static const struct {
+    const char *order, *event;
+} stages[] = {
+    [AGENT_PREPARED] = {"setup", "prepared"},
+    [AGENT_STARTED] = {"start", "started"},
+    [AGENT_DONE] = {"finish", "done"},
+};
+
+enum agent_stage agent_stage_ordered(const char *order)
 {
-    json_put_text(owned_message, "event", event);
+    enum agent_stage stage = AGENT_DONE;
+
+    while (stage > AGENT_LAUNCHED && g_strcmp0(order, stages[stage].order) != 0)
+        stage--;
+    return stage;
+}
+
+enum agent_stage agent_stage_reached(const json_t *answer)
+{
+    enum agent_stage stage = AGENT_DONE;
+
+    while (stage > AGENT_LAUNCHED && !json_text_is(answer, "event", stages[stage].event))
+        stage--;
+    return stage;
+}
+
+const char *agent_stage_event(enum agent_stage stage)
+{
+    return stages[stage].event;
+}
+
+static void answer(struct agent *agent, enum agent_stage stage, json_t *owned_message)
+{
+    json_put_text(owned_message, "event", stages[stage].event);
     channel_send(agent->supervisor, owned_message);
     json_decref(owned_message);
 }
@@ -69,7 +100,7 @@ static void finish(struct agent *agent, const json_t *order)
     end_strays();
     json_put_number(message, "cpu_seconds",
                     process_cpu_seconds(RUSAGE_SELF) + process_cpu_seconds(RUSAGE_CHILDREN));
-    answer(agent, "done", message);
+    answer(agent, AGENT_DONE, message);
 }
 
 /* A scheduler ends a job whose first process is gone. So does this, where there is no scheduler:
@@ -118,7 +149,7 @@ static bool obey(struct agent *agent, const json_t *order)
         order_crew(agent, "start");
         crew_await(agent->crew, json_get_number(agent->setup, "start_timeout"), "take a baseline");
         agent->started = true;
-        answer(agent, "started", json_object());
+        answer(agent, AGENT_STARTED, json_object());
     } else if (json_text_is(order, "do", "finish") && agent->crew) {
         finish(agent, order);
     }
@@ -152,7 +183,7 @@ void agent_main(struct channel *supervisor, void *setup)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     agent.crew = crew_new(json_object_get(setup, "probes"), json_object_get(setup, "info"));
     crew_await(agent.crew, json_get_number(setup, "start_timeout"), "get ready");
-    answer(&agent, "prepared", json_pack("{so}", "environment", crew_environment(agent.crew)));
+    answer(&agent, AGENT_PREPARED, json_pack("{so}", "environment", crew_environment(agent.crew)));
     while (staying && !channel_ended(supervisor)) {
         g_autoptr(json_t) order = channel_receive(supervisor);
 

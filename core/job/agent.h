@@ -4,16 +4,23 @@
  * (none)                                         {"event": "prepared", "environment"}
  * {"do": "start"}                                {"event": "started"}
  * {"do": "watch", "script"}
- * {"do": "finish", "seconds", "later_actions"}   {"event": "done", "actions", "cpu_seconds",
- * "error"}
+ * {"do": "finish", "seconds", "later_actions"}   {"event": "done", "actions", "cpu_seconds"}
  * {"do": "leave"}
  *
- * If the supervisor vanishes, the agent saves what was measured and ends what is left of the job.
+ * An answer may have an "error". If the supervisor vanishes, the agent saves what was measured and
+ * ends what is left of the job.
  */
 #ifndef CORE_JOB_AGENT_H
 #define CORE_JOB_AGENT_H
 
 #include "base/channel.h"
+
+enum agent_stage { AGENT_LAUNCHED, AGENT_PREPARED, AGENT_STARTED, AGENT_DONE };
+
+/* The stage that an order leads to, and that an answer reports; AGENT_LAUNCHED for any other. */
+enum agent_stage agent_stage_ordered(const char *order);
+enum agent_stage agent_stage_reached(const json_t *answer);
+const char *agent_stage_event(enum agent_stage stage);
 
 /* setup is a JSON object: probes, start_timeout, exit_timeout, and the info of crew.h. */
 void agent_main(struct channel *supervisor, void *setup);

@@ -22,6 +22,7 @@ struct crew {
     struct member *members;
     size_t count;
     double store_at; /* when the record on disk is next brought up to date */
+    double delay;    /* from news to that; none once a KILL may be near */
 };
 
 static void set_state(struct member *member, const char *state, const char *detail)
@@ -35,9 +36,7 @@ static void set_state(struct member *member, const char *state, const char *deta
 /* Soon rather than now, so that the workers' reports make one write and a short job none. */
 static void store_soon(struct crew *crew)
 {
-    const double delay = 0.5;
-
-    crew->store_at = MIN(crew->store_at, clock_now() + delay);
+    crew->store_at = MIN(crew->store_at, clock_now() + crew->delay);
 }
 
 bool crew_wants(const json_t *probe, bool first_node, bool script_only)
@@ -53,7 +52,8 @@ struct crew *crew_new(const json_t *probes, json_t *info)
 
     *crew = (struct crew){.info = json_incref(info),
                           .members = g_new0(struct member, json_array_size(probes)),
-                          .store_at = INFINITY};
+                          .store_at = INFINITY,
+                          .delay = 0.5};
     JSON_EACH_ITEM (probes, probe) {
         if (!crew_wants(probe, json_get_bool(info, "first_node"),
                         json_get_bool(info, "script_only")))
@@ -199,6 +199,8 @@ void crew_order(struct crew *crew, const json_t *order)
 {
     for (size_t i = 0; i < crew->count; i++)
         order_one(&crew->members[i], order);
+    if (json_text_is(order, "do", "flush"))
+        crew->delay = 0;
 }
 
 static json_t *list_if_running(const struct member *member, const char *name)

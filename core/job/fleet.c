@@ -2,41 +2,112 @@
 
 #include "base/process.h"
 #include "base/proctree.h"
-#include "job/agent.h"
+#include "job/fanout/allocation.h"
+#include "job/fanout/relay.h"
 
 #include <signal.h>
 #include <unistd.h>
 
-struct fleet {
-    struct helper agent;
-    pid_t session;
-    json_t *identity;
-    enum fleet_stage stage;
+/* This node's agent, or the relay that answers for all others. */
+struct branch {
+    const char *title;
+    struct helper helper;
+    pid_t session; /* 0 if the job has no such branch */
+    enum agent_stage stage;
     char *problem;
-    json_t *answers; /* all that the agent has said, merged */
+    json_t *answers; /* all that it has said, merged */
 };
+
+enum { LOCAL, RELAY, BRANCHES };
+
+struct fleet {
+    struct branch branches[BRANCHES];
+    json_t *identity;
+    json_t *listing; /* see relay.h */
+    double launch_timeout;
+};
+
+static void start_branch(struct branch *branch, const char *name, helper_main *main, json_t *setup)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!helper_start(&branch->helper, name, main, setup, &error))
+        branch->problem = g_strdup(error->message);
+    branch->session = branch->helper.pid;
+}
+
+static void stop_branch(struct branch *branch)
+{
+    if (branch->helper.pid)
+        process_kill(branch->helper.pid);
+    branch->helper.pid = 0;
+    helper_stop(&branch->helper, 0);
+}
+
+static size_t other_nodes(const struct fleet *fleet)
+{
+    return json_array_size(json_object_get(fleet->listing, "others"));
+}
+
+static bool script_only(const struct fleet *fleet)
+{
+    return other_nodes(fleet) > 0 && !json_get_text(fleet->listing, "here");
+}
+
+static const char *own_name(const struct fleet *fleet)
+{
+    const char *name = json_get_text(fleet->listing, "here");
+
+    return name ? name : g_get_host_name();
+}
+
+static void start_relay(struct fleet *fleet, const json_t *job, const json_t *backend,
+                        const json_t *common_setup)
+{
+    struct branch *relay = &fleet->branches[RELAY];
+    g_autoptr(json_t) setup = json_deep_copy(common_setup);
+
+    json_put(setup, "backend", json_deep_copy(backend));
+    json_put_from(setup, job, "token");
+    json_put_from(setup, job, "launch_timeout");
+    start_branch(relay, "iops-relay", relay_main, setup);
+    if (relay->helper.channel)
+        fleet->listing = channel_await(relay->helper.channel,
+                                       clock_now() + json_get_number(job, "start_timeout"));
+    if (!fleet->listing)
+        fleet->listing = json_pack("{ss}", "error", "the scheduler's backend crashed or hung");
+    if (other_nodes(fleet) > 0) {
+        fleet->launch_timeout = json_get_number(job, "launch_timeout");
+        return;
+    }
+    stop_branch(relay);
+    relay->session = 0;
+}
 
 struct fleet *fleet_new(const json_t *job, const json_t *given_info)
 {
     struct fleet *fleet = g_new0(struct fleet, 1);
+    const json_t *backend = allocation_current(json_object_get(job, "allocations"));
     g_autoptr(json_t) setup = json_object();
     json_t *info = json_deep_copy(given_info);
-    g_autoptr(GError) error = NULL;
 
-    json_put_text(info, "node", g_get_host_name());
-    json_put_number(info, "node_count", 1);
-    json_put(info, "first_node", json_true());
+    fleet->branches[LOCAL] = (struct branch){"the node's agent", .answers = json_object()};
+    fleet->branches[RELAY] = (struct branch){"the relay to the node", .answers = json_object()};
     json_put_from(info, job, "flush_interval");
     json_put(setup, "info", info);
     json_put_from(setup, job, "probes");
     json_put_from(setup, job, "start_timeout");
     json_put_from(setup, job, "exit_timeout");
-    fleet->answers = json_object();
-    if (helper_start(&fleet->agent, "iops-agent", agent_main, setup, &error))
-        fleet->identity = proctree_identity(fleet->agent.pid);
-    else
-        fleet->problem = g_strdup(error->message);
-    fleet->session = fleet->agent.pid;
+    if (backend)
+        start_relay(fleet, job, backend, setup);
+
+    json_put_text(info, "node", own_name(fleet));
+    json_put_number(info, "node_count", (double)other_nodes(fleet) + !script_only(fleet));
+    json_put(info, "first_node", json_true());
+    json_put(info, "script_only", json_boolean(script_only(fleet)));
+    start_branch(&fleet->branches[LOCAL], "iops-agent", agent_main, setup);
+    if (fleet->branches[LOCAL].session)
+        fleet->identity = proctree_identity(fleet->branches[LOCAL].session);
     return fleet;
 }
 
@@ -48,97 +119,142 @@ static bool is_stray(const struct proctree_entry *entry, void *fleet)
 void fleet_free(struct fleet *fleet)
 {
     g_autoptr(json_t) leave = json_pack("{ss}", "do", "leave");
+    bool tidy = true;
 
     fleet_order(fleet, leave);
-    helper_stop(&fleet->agent, fleet->stage == FLEET_DONE ? clock_now() + 1 : 0);
-    if (fleet->stage != FLEET_DONE) {
+    for (struct branch *branch = fleet->branches; branch < fleet->branches + BRANCHES; branch++) {
+        helper_stop(&branch->helper, branch->stage == AGENT_DONE ? clock_now() + 1 : 0);
+        tidy &= !branch->session || branch->stage == AGENT_DONE;
+        json_decref(branch->answers);
+        g_free(branch->problem);
+    }
+    if (!tidy) {
         g_autoptr(GArray) strays = proctree_descendants(getpid(), is_stray, fleet);
 
         proctree_signal(strays, SIGKILL);
     }
     json_decref(fleet->identity);
-    json_decref(fleet->answers);
-    g_free(fleet->problem);
+    json_decref(fleet->listing);
     g_free(fleet);
 }
 
-static void hear(struct fleet *fleet, json_t *message)
+static void hear(struct branch *branch)
 {
-    static const char *const events[] = {
-        [FLEET_PREPARED] = "prepared", [FLEET_STARTED] = "started", [FLEET_DONE] = "done"};
+    struct channel *channel = branch->helper.channel;
 
-    for (enum fleet_stage stage = FLEET_PREPARED; stage <= FLEET_DONE; stage++)
-        if (json_text_is(message, "event", events[stage]))
-            fleet->stage = stage;
-    json_object_update(fleet->answers, message);
-    if (json_get_text(message, "error") && !fleet->problem)
-        fleet->problem = g_strdup(json_get_text(message, "error"));
+    for (json_t *message; (message = channel_receive(channel)); json_decref(message)) {
+        branch->stage = MAX(branch->stage, agent_stage_reached(message));
+        json_object_update(branch->answers, message);
+        if (json_get_text(message, "error") && !branch->problem)
+            branch->problem = g_strdup(json_get_text(message, "error"));
+    }
+    if (channel_ended(channel)) {
+        helper_stop(&branch->helper, clock_now() + 0.1);
+        if (branch->stage != AGENT_DONE && !branch->problem)
+            branch->problem = g_strconcat(branch->title, " died", NULL);
+    }
 }
 
 void fleet_poll(struct fleet *fleet, int fd, double deadline)
 {
-    struct pollfd fds[] = {{.fd = -1}, {.fd = -1}, {.fd = fd, .events = POLLIN}};
-    struct channel *channel = fleet->agent.channel;
+    struct pollfd fds[BRANCHES * CHANNEL_FDS + 1];
 
-    if (channel)
-        channel_watch(channel, fds);
+    for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
+        fds[i] = (struct pollfd){.fd = i + 1 < G_N_ELEMENTS(fds) ? -1 : fd, .events = POLLIN};
+    for (size_t i = 0; i < BRANCHES; i++)
+        if (fleet->branches[i].helper.channel)
+            channel_watch(fleet->branches[i].helper.channel, &fds[i * CHANNEL_FDS]);
     clock_poll(fds, G_N_ELEMENTS(fds), deadline);
-    if (!channel)
-        return;
-    channel_pump(channel, fds);
-    for (json_t *message; (message = channel_receive(channel)); json_decref(message))
-        hear(fleet, message);
-    if (channel_ended(channel)) {
-        helper_stop(&fleet->agent, clock_now() + 0.1);
-        if (fleet->stage != FLEET_DONE && !fleet->problem)
-            fleet->problem = g_strdup("the node's agent died");
-    }
+    for (size_t i = 0; i < BRANCHES; i++)
+        if (fleet->branches[i].helper.channel) {
+            channel_pump(fleet->branches[i].helper.channel, &fds[i * CHANNEL_FDS]);
+            hear(&fleet->branches[i]);
+        }
 }
 
-bool fleet_reached(const struct fleet *fleet, enum fleet_stage stage)
+static bool reached(const struct branch *branch, enum agent_stage stage)
 {
-    return fleet->problem || fleet->stage >= stage;
+    return !branch->session || branch->problem || branch->stage >= stage;
 }
 
-void fleet_give_up(struct fleet *fleet, enum fleet_stage stage, double seconds_waited)
+bool fleet_reached(const struct fleet *fleet, enum agent_stage stage)
 {
-    if (fleet_reached(fleet, stage))
-        return;
-    fleet->problem =
-        g_strdup_printf("the node's agent did not answer within %.3g s", seconds_waited);
-    process_kill(fleet->agent.pid);
-    fleet->agent.pid = 0;
-    helper_stop(&fleet->agent, 0);
+    return reached(&fleet->branches[LOCAL], stage) && reached(&fleet->branches[RELAY], stage);
+}
+
+void fleet_give_up(struct fleet *fleet, enum agent_stage stage, double seconds_waited)
+{
+    for (struct branch *branch = fleet->branches; branch < fleet->branches + BRANCHES; branch++)
+        if (!reached(branch, stage)) {
+            branch->problem =
+                g_strdup_printf("%s did not answer within %.3g s", branch->title, seconds_waited);
+            stop_branch(branch);
+        }
 }
 
 void fleet_order(struct fleet *fleet, const json_t *order)
 {
-    if (fleet->agent.channel)
-        channel_send(fleet->agent.channel, order);
+    for (size_t i = 0; i < BRANCHES; i++)
+        if (fleet->branches[i].helper.channel)
+            channel_send(fleet->branches[i].helper.channel, order);
+}
+
+double fleet_launch_timeout(const struct fleet *fleet)
+{
+    return fleet->launch_timeout;
 }
 
 bool fleet_owns(const struct fleet *fleet, pid_t pid, pid_t session)
 {
-    return fleet->session > 0 && (pid == fleet->session || session == fleet->session);
+    for (size_t i = 0; i < BRANCHES; i++) {
+        pid_t own = fleet->branches[i].session;
+
+        if (own > 0 && (pid == own || session == own))
+            return true;
+    }
+    return false;
 }
 
 const json_t *fleet_environment(const struct fleet *fleet)
 {
-    return json_object_get(fleet->answers, "environment");
+    return json_object_get(fleet->branches[LOCAL].answers, "environment");
 }
 
 double fleet_cpu_seconds(const struct fleet *fleet)
 {
-    return json_get_number(fleet->answers, "cpu_seconds");
+    const struct branch *relay = &fleet->branches[RELAY];
+
+    return json_get_number(fleet->branches[LOCAL].answers, "cpu_seconds") +
+           (relay->session ? json_get_number(relay->answers, "cpu_seconds") : 0);
+}
+
+static json_t *describe_nodes(const struct fleet *fleet)
+{
+    const struct branch *local = &fleet->branches[LOCAL], *relay = &fleet->branches[RELAY];
+    const char *unlisted = json_get_text(fleet->listing, "error");
+    json_t *first = json_pack("{so so}", "name", json_text(own_name(fleet)), "problem",
+                              unlisted && !local->problem
+                                  ? json_textf("no other node of the job was sampled: %s", unlisted)
+                                  : json_text(local->problem));
+    json_t *nodes = json_pack("[o]", first);
+
+    if (script_only(fleet))
+        json_put(first, "script_only", json_true());
+    JSON_EACH_ITEM (json_object_get(fleet->listing, "others"), name) {
+        const char *problem =
+            json_get_text(json_object_get(relay->answers, "problems"), json_string_value(name));
+
+        json_array_append_new(nodes, json_pack("{sO so}", "name", name, "problem",
+                                               json_text(problem ? problem : relay->problem)));
+    }
+    return nodes;
 }
 
 void fleet_describe(const struct fleet *fleet, json_t *status)
 {
-    json_put(status, "nodes",
-             json_pack("[{so so}]", "name", json_text(g_get_host_name()), "problem",
-                       json_text(fleet->problem)));
+    json_put(status, "nodes", describe_nodes(fleet));
     json_put(status, "agent", json_incref(fleet->identity));
     json_put(status, "exit_actions", json_array());
     json_array_extend(json_object_get(status, "exit_actions"),
-                      json_object_get(fleet->answers, "actions"));
+                      json_object_get(fleet->branches[LOCAL].answers, "actions"));
 }

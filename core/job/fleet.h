@@ -2,11 +2,9 @@
 #ifndef CORE_JOB_FLEET_H
 #define CORE_JOB_FLEET_H
 
-#include "base/json.h"
+#include "job/agent.h"
 
 #include <sys/types.h>
-
-enum fleet_stage { FLEET_LAUNCHED, FLEET_PREPARED, FLEET_STARTED, FLEET_DONE };
 
 struct fleet;
 
@@ -18,11 +16,13 @@ void fleet_free(struct fleet *fleet);
 /* Serve the agents until something happens to them or to fd, or the deadline. */
 void fleet_poll(struct fleet *fleet, int fd, double deadline);
 /* Whether every agent that still lives has come this far. */
-bool fleet_reached(const struct fleet *fleet, enum fleet_stage stage);
+bool fleet_reached(const struct fleet *fleet, enum agent_stage stage);
 /* Do without the agents that have not. */
-void fleet_give_up(struct fleet *fleet, enum fleet_stage stage, double seconds_waited);
+void fleet_give_up(struct fleet *fleet, enum agent_stage stage, double seconds_waited);
 /* See agent.h. */
 void fleet_order(struct fleet *fleet, const json_t *order);
+/* The seconds that other nodes' agents get to appear; 0 if the job has one node. */
+double fleet_launch_timeout(const struct fleet *fleet);
 
 /* Whether a process, or the session that it is in, belongs to iops and not to the job. */
 bool fleet_owns(const struct fleet *fleet, pid_t pid, pid_t session);

@@ -7,12 +7,13 @@
 #include "job/attempt.h"
 #include "job/environment.h"
 #include "job/exit_commands.h"
+#include "job/fanout/allocation.h"
 #include "job/tree.h"
+#include "job/witness.h"
 #include "store/heartbeat.h"
 #include "store/status.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,9 +28,12 @@ struct supervisor {
     struct tree tree;
     int signals;
     bool shares_terminal;
+    bool scheduled; /* a batch scheduler may signal the job's processes */
+    struct witness witness;
 
     int stop_signal; /* the last one that asked the job to end */
     double stop_signal_at;
+    bool scheduler_ends_it;
     bool timed_out;
     double kill_at;
     bool write_failed;
@@ -89,18 +93,33 @@ static void on_stop_signal(struct supervisor *supervisor, int number, bool job_h
     begin_grace(supervisor);
 }
 
+static bool run_is_stopping(const struct supervisor *supervisor)
+{
+    g_autofree char *mark = json_get_bytes_dup(supervisor->job, "stop_mark");
+
+    return mark && access(mark, F_OK) == 0;
+}
+
+/* Under a scheduler the job gets exactly the signals, and the time, that it would without iops. */
 static void on_signal(struct supervisor *supervisor, const struct signalfd_siginfo *info)
 {
     int number = (int)info->ssi_signo;
-    bool shared = supervisor->shares_terminal;
+    bool shared = supervisor->shares_terminal || supervisor->scheduled;
+    bool from_terminal = supervisor->shares_terminal && info->ssi_code == SI_KERNEL;
+    bool stop = signals_ask_to_stop(number);
 
     /* The job's own `kill 0` reaches us too when we share its group. */
     if (number == SIGCHLD || (shared && proctree_descends_from((pid_t)info->ssi_pid, getpid())))
         return;
-    if (signals_ask_to_stop(number))
-        on_stop_signal(supervisor, number, shared && info->ssi_code == SI_KERNEL);
-    else if (supervisor->tree.running)
+    if (!from_terminal && witness_saw(&supervisor->witness, number)) {
+        supervisor->scheduler_ends_it |= stop;
+    } else if (stop && (!json_get_bool(supervisor->job, "batch") || run_is_stopping(supervisor))) {
+        on_stop_signal(supervisor, number, from_terminal);
+    } else if (supervisor->tree.running) {
         kill(supervisor->tree.script, number);
+    }
+    if (stop)
+        supervisor->stop_signal = number;
 }
 
 static void wait_for_news(struct supervisor *supervisor, double deadline)
@@ -113,12 +132,12 @@ static void wait_for_news(struct supervisor *supervisor, double deadline)
     tree_reap(&supervisor->tree);
 }
 
-static void await_agents(struct supervisor *supervisor, enum fleet_stage stage, double seconds)
+static void await_agents(struct supervisor *supervisor, enum agent_stage stage, double seconds)
 {
     double deadline = clock_now() + seconds + ANSWER_MARGIN;
 
     while (!fleet_reached(supervisor->fleet, stage) && clock_now() < deadline) {
-        if (stage != FLEET_DONE && supervisor->stop_signal)
+        if (stage != AGENT_DONE && supervisor->stop_signal)
             return;
         wait_for_news(supervisor, deadline);
     }
@@ -141,14 +160,22 @@ static bool start_script(struct supervisor *supervisor, GError **error)
         .argv = argv,
         .environment = environment,
         .directory = directory,
-        /* Only the foreground group may read the terminal, and Ctrl-Z must stop us with it. */
-        .group = supervisor->shares_terminal ? PROCESS_SAME_GROUP : PROCESS_OWN_GROUP,
+        /* Only the foreground group may read the terminal, and Ctrl-Z must stop us with it.
+         * Schedulers signal the group that they started. */
+        .group = supervisor->shares_terminal || supervisor->scheduled ? PROCESS_SAME_GROUP
+                                                                      : PROCESS_OWN_GROUP,
     };
 
     order_agents(supervisor, json_pack("{ss}", "do", "start"));
-    await_agents(supervisor, FLEET_STARTED, setting(supervisor, "start_timeout"));
+    await_agents(supervisor, AGENT_STARTED, setting(supervisor, "start_timeout"));
     if (supervisor->stop_signal)
         return false;
+    if (supervisor->scheduled) {
+        fleet_describe(supervisor->fleet, supervisor->status);
+        save_status(supervisor, STAGE_RUNNING, false);
+        witness_start(&supervisor->witness);
+        supervisor->tree.bystander = supervisor->witness.helper.pid;
+    }
     put_time(supervisor, "job_start", "start_epoch");
     if (!tree_start(&supervisor->tree, &spec, error))
         return false;
@@ -196,6 +223,8 @@ static void judge(struct supervisor *supervisor)
     } else if (supervisor->stop_signal) {
         state = STATUS_CANCELLED;
         why = g_strdup_printf("it was interrupted by %s", signals_name(supervisor->stop_signal));
+        if (json_get_bool(supervisor->job, "batch"))
+            json_put(supervisor->status, "signalled_in_batch", json_true());
     } else if (wait_status != 0) {
         why = g_strconcat("it ", end, NULL);
     }
@@ -220,6 +249,8 @@ static void sweep(struct supervisor *supervisor)
                         left, left == 1 ? "" : "es");
         return;
     }
+    if (supervisor->scheduler_ends_it && !supervisor->timed_out)
+        return;
     /* A second TERM could cut short what a process does about the first. */
     if (!supervisor->timed_out)
         tree_signal_all(tree, SIGTERM, supervisor->stop_signal == SIGTERM ? tree->group : 0);
@@ -252,7 +283,7 @@ static void run_to_end(struct supervisor *supervisor)
     save_status(supervisor, STAGE_ENDED, false);
     sweep(supervisor);
     tree_describe(&supervisor->tree, supervisor->status);
-    await_agents(supervisor, FLEET_DONE, MAX(deadline - clock_now(), 0));
+    await_agents(supervisor, AGENT_DONE, MAX(deadline - clock_now(), 0));
     fleet_describe(supervisor->fleet, supervisor->status);
     exit_commands_run(supervisor->spool, deadline, supervisor->status);
     status_put_metric(supervisor->status, "overhead_cpu_s",
@@ -266,23 +297,8 @@ static void end_unstarted(struct supervisor *supervisor, const GError *error)
                error ? error->message : "it was interrupted before it started");
     supervisor->tree.wait_status = error ? W_EXITCODE(126, 0) : supervisor->stop_signal;
     order_finish(supervisor);
-    await_agents(supervisor, FLEET_DONE, 0);
+    await_agents(supervisor, AGENT_DONE, 0);
     fleet_describe(supervisor->fleet, supervisor->status);
-}
-
-static char *make_spool(json_t *status)
-{
-    const char *const parents[] = {g_get_tmp_dir(), "/tmp"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
-        g_autofree char *path = g_build_filename(parents[i], "iops-XXXXXX", NULL);
-
-        if (g_path_is_absolute(path) && mkdtemp(path))
-            return g_steal_pointer(&path);
-    }
-    status_warn(status, "no temporary folder could be made, so `iops at-exit` and `iops snapshot` "
-                        "did not work; set TMPDIR");
-    return NULL;
 }
 
 int supervisor_run(const char *folder, const json_t *job)
@@ -294,11 +310,16 @@ int supervisor_run(const char *folder, const json_t *job)
         .status_path = status_path(folder),
         .signals = signals_open(true),
         .shares_terminal = json_get_bool(job, "foreground") && process_has_terminal(),
+        .scheduled =
+            json_get_bool(job, "batch") || allocation_current(json_object_get(job, "allocations")),
         .kill_at = INFINITY,
     };
     g_autoptr(GError) error = NULL;
 
-    supervisor.spool = make_spool(supervisor.status);
+    supervisor.spool = file_make_private_folder();
+    if (!supervisor.spool)
+        status_warn(supervisor.status, "no temporary folder could be made, so `iops at-exit` and "
+                                       "`iops snapshot` did not work; set TMPDIR");
     json_put(supervisor.info, "folder", json_bytes(folder));
     json_put(supervisor.info, "spool", json_bytes(supervisor.spool));
     json_put_from(supervisor.info, supervisor.status, "attempt");
@@ -306,7 +327,8 @@ int supervisor_run(const char *folder, const json_t *job)
     put_time(&supervisor, "job_start", "start_epoch");
     fleet_describe(supervisor.fleet, supervisor.status);
     save_status(&supervisor, STAGE_RUNNING, false);
-    await_agents(&supervisor, FLEET_PREPARED, setting(&supervisor, "start_timeout"));
+    await_agents(&supervisor, AGENT_PREPARED,
+                 setting(&supervisor, "start_timeout") + fleet_launch_timeout(supervisor.fleet));
     if (!supervisor.stop_signal && start_script(&supervisor, &error))
         run_to_end(&supervisor);
     else
@@ -315,6 +337,7 @@ int supervisor_run(const char *folder, const json_t *job)
 
     if (supervisor.spool)
         file_remove_tree(supervisor.spool);
+    witness_stop(&supervisor.witness);
     fleet_free(supervisor.fleet);
     close(supervisor.signals);
     json_decref(supervisor.info);

@@ -67,6 +67,11 @@ static void reap_member(struct tree *tree, pid_t pid)
     }
 }
 
+static bool is_ours(const struct tree *tree, pid_t pid, pid_t session)
+{
+    return pid == tree->bystander || fleet_owns(tree->fleet, pid, session);
+}
+
 void tree_reap(struct tree *tree)
 {
     for (;;) {
@@ -74,21 +79,21 @@ void tree_reap(struct tree *tree)
 
         if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0 || child.si_pid == 0)
             return;
-        if (fleet_owns(tree->fleet, child.si_pid, getsid(child.si_pid)))
+        if (is_ours(tree, child.si_pid, getsid(child.si_pid)))
             waitpid(child.si_pid, NULL, 0);
         else
             reap_member(tree, child.si_pid);
     }
 }
 
-static bool belongs_to_fleet(const struct proctree_entry *entry, void *fleet)
+static bool belongs_to_iops(const struct proctree_entry *entry, void *tree)
 {
-    return fleet_owns(fleet, entry->pid, entry->session);
+    return is_ours(tree, entry->pid, entry->session);
 }
 
 static GArray *members(const struct tree *tree)
 {
-    return proctree_descendants(getpid(), belongs_to_fleet, (void *)tree->fleet);
+    return proctree_descendants(getpid(), belongs_to_iops, (void *)tree);
 }
 
 /* A stopped process acts on no signal but KILL until it is continued. */

@@ -7,6 +7,7 @@
 
 struct tree {
     const struct fleet *fleet; /* whose processes are no part of the tree */
+    pid_t bystander;           /* nor is this one */
     pid_t script, group;
     bool running;
     int wait_status;

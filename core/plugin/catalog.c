@@ -139,7 +139,7 @@ json_t *catalog_names(const struct catalog *catalog, const char *kind)
     json_t *names = json_array();
 
     JSON_EACH_MEMBER (catalog->files, name, file)
-        if (!kind || json_text_is(file, "kind", kind))
+        if (!kind || !json_get_text(file, "kind") || json_text_is(file, "kind", kind))
             json_array_append_new(names, json_string(name));
     return names;
 }

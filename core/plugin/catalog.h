@@ -17,7 +17,7 @@ json_t *catalog_find(struct catalog *catalog, const char *name);
 /* As catalog_find, for a usable plugin of this kind. The error names the nearest one. */
 json_t *catalog_require(struct catalog *catalog, const char *kind, const char *name,
                         GError **error);
-/* The names of the files in the folders of this kind, or of all files if kind is NULL. */
+/* The names of the files that may be of this kind, or of all files if kind is NULL. */
 json_t *catalog_names(const struct catalog *catalog, const char *kind);
 
 /* Open the plugin with its default options. Returns {"state": ..., "detail": ...}. */

@@ -27,7 +27,7 @@ struct context {
 
     json_t *options, *info;
     /* state, detail, gaps, log, findings, facts, annotations, declared, metrics, weights, missing,
-     * series, environment, actions, jobs */
+     * series, environment, actions, jobs, nodes, launchers */
     json_t *record;
     json_t *nodes; /* for summarize: [{"name": ..., "record": ...}] */
 

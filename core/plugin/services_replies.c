@@ -1,8 +1,13 @@
 /* How a scheduler backend answers. */
+#include "base/text.h"
 #include "plugin/context.h"
 #include "plugin/services.h"
 
+#include <string.h>
 #include <sys/wait.h>
+
+/* A name is part of file names, and of lines that must stay short. */
+enum { NAME_LIMIT = 128 };
 
 static void reply_job(const struct iops_host *host, const struct iops_job_report *given)
 {
@@ -25,7 +30,41 @@ static void reply_job(const struct iops_host *host, const struct iops_job_report
                         job.signal ? job.signal & 0x7f : W_EXITCODE(job.exit_code & 0xff, 0));
 }
 
+static void reply_node(const struct iops_host *host, const char *name, bool here)
+{
+    json_t *nodes = json_ensure_object(context_of(host)->record, "nodes");
+
+    if (!name || !text_is_name(name, ".-:") || *name == '-' || strlen(name) > NAME_LIMIT)
+        host->fail(host, "'%.80s' is not the name of a node", name ? name : "");
+    else
+        json_put(nodes, name, json_boolean(here || json_get_bool(nodes, name)));
+}
+
+static void reply_launcher(const struct iops_host *host, const struct iops_launcher *given)
+{
+    struct iops_launcher launcher;
+
+    module_copy_sized(&launcher, sizeof launcher, given, given->size);
+    if (!launcher.argv || !launcher.nodes || launcher.node_count == 0 ||
+        (launcher.node_variable ? !text_is_name(launcher.node_variable, "")
+                                : launcher.node_count > 1)) {
+        host->fail(host, "a launcher needs argv, nodes, and for several nodes a node_variable");
+        return;
+    }
+    json_t *entry = json_pack("{so sb sb}", "argv", json_bytes_list(launcher.argv), "shell",
+                              (launcher.flags & IOPS_LAUNCHER_SHELL) != 0, "streams",
+                              !(launcher.flags & IOPS_LAUNCHER_NO_STREAMS));
+    if (launcher.environment)
+        json_put(entry, "environment", json_bytes_list(launcher.environment));
+    json_put_text(entry, "node_variable", launcher.node_variable);
+    for (size_t i = 0; i < launcher.node_count; i++)
+        json_array_append_new(json_ensure_array(entry, "nodes"), json_text(launcher.nodes[i]));
+    json_array_append_new(json_ensure_array(context_of(host)->record, "launchers"), entry);
+}
+
 void services_add_replies(struct iops_host *host)
 {
     host->reply_job = reply_job;
+    host->reply_node = reply_node;
+    host->reply_launcher = reply_launcher;
 }

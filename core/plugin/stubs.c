@@ -55,6 +55,19 @@ static enum iops_status completion_fd_stub(const struct iops_host *host, void *s
     return IOPS_UNSUPPORTED;
 }
 
+static enum iops_status nodes_stub(const struct iops_host *host)
+{
+    (void)host;
+    return IOPS_OK;
+}
+
+static enum iops_status launch_stub(const struct iops_host *host, const char *const *nodes,
+                                    size_t count)
+{
+    (void)nodes, (void)count;
+    return host->unavailable(host, "this backend cannot start commands on other nodes");
+}
+
 static void note(struct module *module, const char *trait, bool present)
 {
     json_put(module->description, trait, json_boolean(present));
@@ -90,6 +103,11 @@ bool stubs_complete_scheduler(struct module *module, GError **error)
     if (!ops->submit || !ops->poll || !ops->cancel)
         return error_set(error, "a scheduler must have submit, poll and cancel");
     note(module, "local", ops->flags & IOPS_SCHEDULER_LOCAL);
+    note(module, "script_in_place", ops->flags & IOPS_SCHEDULER_SCRIPT_IN_PLACE);
+    json_put_text(module->description, "job_variable", ops->job_variable);
+    json_put_number(module->description, "precedence", ops->precedence);
+    STUB(ops->nodes, nodes_stub);
+    STUB(ops->launch, launch_stub);
     STUB(ops->open, open_stub);
     STUB(ops->close, close_stub);
     STUB(ops->find, find_stub);

@@ -68,6 +68,8 @@ static json_t *records_of(const json_t *probe, const json_t *nodes)
 
         if (!record && !crew_wants(probe, node_index == 0, json_get_bool(node, "script_only")))
             continue;
+        if (record && problem)
+            json_array_append_new(json_ensure_array(record, "gaps"), json_text(problem));
         if (!record)
             record = json_pack("{ss ss}", "state", PROBE_FAILED, "detail",
                                problem ? problem : "it left no record");

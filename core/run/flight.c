@@ -29,6 +29,7 @@ void flight_free(void *data)
     g_free(flight->folder);
     json_decref(flight->report);
     g_free(flight->failure);
+    g_free(flight->deferral);
     g_free(flight);
 }
 
@@ -64,6 +65,11 @@ bool flight_submit(struct flight *flight, struct campaign *campaign, GError **er
     submission_clear(&submission);
     if (id)
         return adopt(flight, campaign, id, error);
+    /* A limit on queued jobs lifts when one of ours ends. */
+    if (campaign->accepted > 0)
+        flight->submissions = MIN(flight->submissions, 1);
+    if (refusal && !flight->deferral)
+        flight->deferral = g_strdup(refusal->message);
     if (refusal && (refusal->code != EAGAIN || flight->submissions >= SUBMISSION_LIMIT))
         give_up(flight, "it could not be submitted: ", refusal->message);
     return ready;

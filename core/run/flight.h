@@ -12,6 +12,7 @@ struct campaign {
     struct context *backend;
     const json_t *settings; /* the core's part of the `scheduler` group */
     bool stopping;
+    int accepted; /* jobs in flight that the scheduler has */
 };
 
 struct flight {
@@ -26,6 +27,7 @@ struct flight {
     double absent_since; /* since when the scheduler has had nothing to run; NaN if it has */
     double cancel_due;   /* when to cancel it, again; infinite if it is to run */
     bool cancelled;      /* a request was accepted */
+    char *deferral;      /* why its first submission did not go through */
     char *failure;       /* why iops gave it up */
 };
 

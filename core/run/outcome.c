@@ -58,6 +58,14 @@ static void explain_silence(const char *folder, json_t *status)
                     folder);
 }
 
+static void judge_by_exit(json_t *status)
+{
+    int wait_status = status_get_exit(status);
+    g_autofree char *end = process_describe(wait_status), *why = g_strconcat("it ", end, NULL);
+
+    status_set(status, wait_status ? STATUS_FAILED : STATUS_SUCCEEDED, wait_status ? why : NULL);
+}
+
 static json_t *without_record(const char *folder, const json_t *report, bool cancelled)
 {
     bool ended = json_get_int(report, "state") == IOPS_JOB_ENDED;
@@ -69,11 +77,8 @@ static json_t *without_record(const char *folder, const json_t *report, bool can
     if (cancelled && !(ended && exit_known && wait_status == 0)) {
         status_set(status, STATUS_CANCELLED, "it was cancelled");
     } else if (ended && exit_known) {
-        g_autofree char *end = process_describe(wait_status), *why = g_strconcat("it ", end, NULL);
-
-        status_set(status, wait_status ? STATUS_FAILED : STATUS_SUCCEEDED,
-                   wait_status ? why : NULL);
         status_set_exit(status, wait_status);
+        judge_by_exit(status);
         ran = true;
     } else {
         status_set(status, STATUS_ERROR, "it left no record, and its scheduler has no exit status");
@@ -112,6 +117,10 @@ json_t *outcome_settle(const char *folder, json_t *stored, const json_t *report,
                              : "its supervisor was killed before the job ended");
     else if (json_text_is(status, "stage", STAGE_ENDED))
         status_warn(status, "its supervisor was killed during the exit actions");
+    /* A batch job can be signalled as a warning, and go on to end by itself. */
+    if (json_get_bool(status, "signalled_in_batch") && !cancelled && status_get_exit(status) >= 0 &&
+        json_get_int(report, "state") == IOPS_JOB_ENDED)
+        judge_by_exit(status);
     apply_verdict(status, report);
     return status;
 }

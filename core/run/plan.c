@@ -41,7 +41,7 @@ static bool plan_study(json_t *job, const json_t *settings, const char *study, G
     return true;
 }
 
-static bool plan_operands(json_t *job, const struct plan_request *request, bool local,
+static bool plan_operands(json_t *job, const struct plan_request *request, const json_t *scheduler,
                           GError **error)
 {
     const char *const *operands = request->operands;
@@ -52,12 +52,17 @@ static bool plan_operands(json_t *job, const struct plan_request *request, bool 
         json_put(job, "argv", json_bytes_list(operands));
         return true;
     }
-    if (!local && !script_is_program(operands[0])) {
+    bool batch = !json_get_bool(scheduler, "local") && !script_is_program(operands[0]);
+    if (batch) {
         json_put(job, "arguments", json_bytes_list(operands + 1));
         json_put(job, "own_output", json_true());
-        return keep_script(job, operands[0], error);
+        if (!keep_script(job, operands[0], error))
+            return false;
+        if (!json_get_bool(scheduler, "script_in_place"))
+            return true;
     }
-    g_auto(GStrv) argv = script_command(operands[0], operands + 1, error);
+    g_autofree char *path = batch ? file_absolute(operands[0], NULL) : g_strdup(operands[0]);
+    g_auto(GStrv) argv = script_command(path, operands + 1, error);
     json_put(job, "argv", json_bytes_list((const char *const *)argv));
     return argv;
 }
@@ -85,8 +90,9 @@ json_t *plan_new(json_t *settings, const struct plan_request *request, GError **
     json_t *job = json_ensure_object(plan, "job");
 
     if (!metrics_check_names(json_object_get(settings, "probes"), error) ||
-        !(request->operands ? plan_operands(job, request, local, error)
-                            : plan_study(job, settings, request->study, error)))
+        !(request->operands
+              ? plan_operands(job, request, json_object_get(settings, "scheduler"), error)
+              : plan_study(job, settings, request->study, error)))
         return NULL;
     if (local && request->operands && !request->detach &&
         json_get_int(benchmark, "repetitions") == 1) {
@@ -102,6 +108,8 @@ json_t *plan_new(json_t *settings, const struct plan_request *request, GError **
     json_put_from(plan, settings, "benchmark");
     json_put_from(plan, settings, "probes");
     json_put_from(plan, settings, "scheduler");
+    if (json_get_bool(benchmark, "fan_out"))
+        json_put_from(plan, settings, "allocations");
     json_put(plan, "executions", json_pack("[{s{}}]", "vars"));
     return g_steal_pointer(&plan);
 }

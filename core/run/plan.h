@@ -11,8 +11,9 @@ struct plan_request {
     bool detach;
 };
 
-/* settings is from settings_resolve. The record's "job" holds "argv" or "script_text" with
- * "arguments", and "directory", "foreground" and "own_output". */
+/* settings is from settings_resolve. The record's "job" holds "argv", or "script_text" with
+ * "arguments", or for a batch script that runs in place both; and "directory", "foreground" and
+ * "own_output". */
 json_t *plan_new(json_t *settings, const struct plan_request *request, GError **error);
 /* Make the run folder for a plan. */
 struct run *plan_store(json_t *plan, GError **error);

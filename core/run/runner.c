@@ -116,7 +116,8 @@ static void announce(const struct runner *runner, const struct flight *flight)
     if (flight->id && !is_local(runner))
         tell(runner, flight->job, "submitted as job %s", flight->id);
     else if (flight_in_doubt(flight))
-        tell(runner, flight->job, "the submission got no answer; looking for the job");
+        tell(runner, flight->job, "will look for the job, and submit again if it is not there: %s",
+             flight->deferral);
 }
 
 static bool any_in_doubt(const struct runner *runner)
@@ -288,12 +289,14 @@ static double take_stock(struct runner *runner)
     struct runner_counts *counts = &runner->result->counts;
     double now = clock_now(), due = now + HEARTBEAT_SECONDS;
 
+    runner->campaign.accepted = 0;
     *counts = (struct runner_counts){.total = runner->campaign.journal->count,
                                      .finished = runner->ledger->finished,
                                      .succeeded = runner->ledger->succeeded};
     EACH_FLIGHT (runner, flight) {
         bool waiting = !is_local(runner) && (!flight->report || flight_is_waiting(flight));
 
+        runner->campaign.accepted += flight->id != NULL;
         counts->waiting += waiting;
         counts->running += !waiting;
         if (flight->id && isnan(flight->absent_since))

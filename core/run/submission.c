@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/text.h"
+#include "job/fanout/allocation.h"
 #include "job/script.h"
 #include "store/layout.h"
 
@@ -62,13 +63,27 @@ static json_t *variables(const struct run *run, int job)
     return values;
 }
 
+/* A local job has our environment, so it is known already which of them can matter. */
+static json_t *allocations_for_job(const struct run *run, bool local)
+{
+    json_t *kept = json_array();
+
+    JSON_EACH_ITEM (run_get(run, "allocations"), backend)
+        if (!local || allocation_is_current(backend))
+            json_array_append(kept, backend);
+    return kept;
+}
+
 static json_t *describe_job(const struct run *run, int job, char **argv, const char *folder)
 {
-    const char *const settings[] = {"timeout",      "kill_grace",     "start_timeout",
-                                    "exit_timeout", "flush_interval", "shell_hook"};
+    const char *const settings[] = {"timeout",        "kill_grace", "start_timeout", "exit_timeout",
+                                    "flush_interval", "shell_hook", "launch_timeout"};
     const json_t *planned = run_get(run, "job");
-    json_t *described = json_object();
+    bool local = json_is_true(run_get(run, "scheduler.local"));
+    g_autofree char *token = submission_token(run, job), *stop_mark = run_path(run, LAYOUT_STOP);
+    json_t *described = json_pack("{ss sb}", "token", token, "batch", !local);
 
+    json_put(described, "stop_mark", json_bytes(stop_mark));
     json_put(described, "argv", json_bytes_list((const char *const *)argv));
     /* A script with directives runs where its scheduler starts it, as they may say otherwise. */
     if (!json_object_get(planned, "directory"))
@@ -80,14 +95,15 @@ static json_t *describe_job(const struct run *run, int job, char **argv, const c
         json_put_from(described, run_get(run, "benchmark"), settings[i]);
     json_put(described, "variables", variables(run, job));
     json_put(described, "probes", probes_for_nodes(run));
-    json_put(described, "allocations", json_incref(run_get(run, "allocations")));
+    json_put(described, "allocations", allocations_for_job(run, local));
     return described;
 }
 
 /* The node may lack iops, its libraries or the run folder; the job then runs without them. */
 static char *batch_body(const struct iops_submission *job, const json_t *described, char **argv,
-                        const char *copy, const char *original)
+                        const char *copy)
 {
+    g_autofree char *bare = text_shell_join(job->bare_argv), *quoted_copy = g_shell_quote(copy);
     g_autofree char *supervisor = text_shell_join(job->argv);
     g_autofree char *marker_path = g_build_filename(job->folder, LAYOUT_UNMONITORED, NULL);
     g_autofree char *marker = g_shell_quote(marker_path);
@@ -109,19 +125,23 @@ static char *batch_body(const struct iops_submission *job, const json_t *describ
     if (directory) {
         g_autofree char *quoted = g_shell_quote(directory);
 
-        g_string_append_printf(body, "cd %s\n", quoted);
+        g_string_append_printf(body, "cd %s || exit 126\n", quoted);
     }
-    if (original) {
-        g_autofree char *quoted = g_shell_quote(copy);
-        g_autofree const char **words = g_new0(const char *, g_strv_length(argv) + 1);
-
-        for (size_t i = 0; argv[i]; i++)
-            words[i] = strcmp(argv[i], copy) == 0 ? original : argv[i];
-        g_autofree char *from_original = text_shell_join(words);
-        g_string_append_printf(body, "[ -r %s ] || exec %s\n", quoted, from_original);
-    }
+    if (strcmp(plain, bare) != 0)
+        g_string_append_printf(body, "[ -r %s ] || exec %s\n", quoted_copy, bare);
     g_string_append_printf(body, "exec %s\n", plain);
     return g_string_free(body, FALSE);
+}
+
+static const char *const *with_original(struct submission *submission, char **argv,
+                                        const char *copy, const char *original)
+{
+    const char **words = own(submission, g_new0(const char *, g_strv_length(argv) + 1));
+
+    for (size_t i = 0; argv[i]; i++)
+        words[i] =
+            own(submission, g_strdup(original && strcmp(argv[i], copy) == 0 ? original : argv[i]));
+    return words;
 }
 
 static void fill_in(struct submission *submission, const struct run *run, int index)
@@ -161,13 +181,15 @@ bool submission_prepare(struct submission *submission, const struct run *run, in
         return false;
     g_autofree char *name = g_path_get_basename(original ? original : "");
     g_autofree char *copy = g_strconcat(job->folder, "/run_", name, NULL);
-    g_auto(GStrv) argv = job->script ? write_script(planned, job->script, copy, error)
-                                     : json_bytes_list_dup(json_object_get(planned, "argv"));
+    g_auto(GStrv) argv = json_object_get(planned, "argv")
+                             ? json_bytes_list_dup(json_object_get(planned, "argv"))
+                             : write_script(planned, job->script, copy, error);
     if (!argv)
         return false;
     g_autoptr(json_t) described = describe_job(run, index, argv, job->folder);
     g_autofree char *path = g_build_filename(job->folder, LAYOUT_JOB, NULL);
-    job->body = own(submission, batch_body(job, described, argv, copy, original));
+    job->bare_argv = with_original(submission, argv, copy, original);
+    job->body = own(submission, batch_body(job, described, argv, copy));
     return file_replace_json(path, described, 0, error);
 }
 

@@ -134,8 +134,11 @@ struct iops_host {
     bool (*read_series)(const struct iops_host *host, size_t node, const char *series,
                         const char *const *columns, iops_row_reader *reader, void *data);
 
-    /* A scheduler's replies. */
+    /* A scheduler's replies. here marks the node that the call is made on; if no node has it, the
+     * host compares host names. */
     void (*reply_job)(const struct iops_host *host, const struct iops_job_report *job);
+    void (*reply_node)(const struct iops_host *host, const char *name, bool here);
+    void (*reply_launcher)(const struct iops_host *host, const struct iops_launcher *launcher);
 };
 
 #endif

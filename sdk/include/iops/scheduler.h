@@ -1,5 +1,5 @@
 /* A scheduler backend starts jobs and says what became of them. submit, poll and cancel are
- * required. Answers go through host->reply_job.
+ * required. Answers go through host->reply_job and its neighbours.
  *
  * The host keeps SIGCHLD blocked, and reaps only the children that it started itself.
  */
@@ -9,7 +9,8 @@
 #include <iops/host.h>
 
 enum iops_scheduler_flag {
-    IOPS_SCHEDULER_LOCAL = 1, /* jobs are processes of this machine */
+    IOPS_SCHEDULER_LOCAL = 1,           /* jobs are processes of this machine */
+    IOPS_SCHEDULER_SCRIPT_IN_PLACE = 2, /* its users expect a script to run where it is, uncopied */
 };
 
 enum iops_job_state {
@@ -47,6 +48,24 @@ struct iops_submission {
     const char *name;      /* for a job that its directives give no name */
     const char *directory; /* where to submit from */
     const char *folder;    /* where the backend may keep files for this job */
+    const char *const *bare_argv; /* the job without iops, for a node that cannot see folder */
+};
+
+enum iops_launcher_flag {
+    IOPS_LAUNCHER_SHELL = 1,      /* it joins its arguments for a shell to split, as ssh does */
+    IOPS_LAUNCHER_NO_STREAMS = 2, /* it carries neither stdin nor stdout; iops then uses files */
+};
+
+/* A program that runs the command that follows its arguments, once on each of some nodes, and
+ * waits for it. For several nodes it gives each a copy of stdin, and keeps short lines whole. */
+struct iops_launcher {
+    size_t size;
+    const char *const *argv;
+    const char *const *environment; /* NULL to inherit */
+    const char *const *nodes;
+    size_t node_count;
+    const char *node_variable; /* for several nodes: it tells each command its node's name */
+    unsigned flags;
 };
 
 struct iops_scheduler {
@@ -55,7 +74,8 @@ struct iops_scheduler {
     void (*close)(void *state);
     unsigned flags;
 
-    /* Reply with the new job's id. After a failure the host calls find. */
+    /* Reply with the new job's id. After a failure the host calls find. IOPS_UNAVAILABLE means
+     * "not now": the host submits again once it is sure that the job does not exist. */
     enum iops_status (*submit)(const struct iops_host *host, void *state,
                                const struct iops_submission *job);
     /* Reply with the job that was submitted with this token, if there is one. */
@@ -69,6 +89,17 @@ struct iops_scheduler {
                                int number);
     /* A descriptor that is readable from a job's end until the next poll. */
     enum iops_status (*completion_fd)(const struct iops_host *host, void *state, int *fd);
+
+    /* Inside a job. The two operations are called without open, and only if job_variable is set in
+     * the environment. If that holds for several backends, the lowest precedence wins. */
+    const char *job_variable;
+    int precedence;
+    /* Call reply_node for each node of the job; repeats are dropped. With none, only the
+     * script's own node is sampled. */
+    enum iops_status (*nodes)(const struct iops_host *host);
+    /* Call reply_launcher until each of these nodes has one. */
+    enum iops_status (*launch)(const struct iops_host *host, const char *const *nodes,
+                               size_t count);
 };
 
 #endif

@@ -1,0 +1,15 @@
+/* Copying a node's records home when it cannot see the repetition folder. Traces travel as they
+ * grow, other records whole when they change. */
+#ifndef CORE_JOB_FANOUT_SHIPMENT_H
+#define CORE_JOB_FANOUT_SHIPMENT_H
+
+#include "base/json.h"
+
+/* Pass send a {"event": "file"} message for each piece that is new in folder. shipped is an object
+ * in which this keeps track; start it empty. */
+typedef void shipment_sender(void *data, json_t *owned_message);
+void shipment_send(const char *folder, json_t *shipped, shipment_sender *send, void *data);
+/* Store such a piece. A trace takes none that would leave a hole in it. */
+bool shipment_store(const char *folder, const json_t *message, GError **error);
+
+#endif

@@ -1,0 +1,16 @@
+/* What `qstat -f` says of jobs. Its JSON is not used: many releases write it wrongly. */
+#ifndef PLUGINS_PBS_LISTING_H
+#define PLUGINS_PBS_LISTING_H
+
+#include <glib.h>
+#include <iops/scheduler.h>
+
+/* attributes maps names, in lower case, to values. */
+typedef void listing_reader(void *data, const char *id, GHashTable *attributes);
+void listing_read(const char *text, listing_reader *reader, void *data);
+
+/* Fill in all but the id. It points into attributes. Returns false for a job that has ended but is
+ * still sending its output home. */
+bool listing_judge(GHashTable *attributes, bool torque, struct iops_job_report *job);
+
+#endif

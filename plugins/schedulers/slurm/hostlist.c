@@ -1,0 +1,66 @@
+#include "slurm/hostlist.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { DIGIT_LIMIT = 15, BRACKET_LIMIT = 8 };
+
+static bool read_number(const char **at, guint64 *value, int *width)
+{
+    *width = (int)strspn(*at, G_CSET_DIGITS);
+    *value = g_ascii_strtoull(*at, NULL, 10);
+    *at += *width;
+    return *width > 0 && *width <= DIGIT_LIMIT;
+}
+
+/* Add the names that start with stem and go on as the pattern says. */
+static bool expand(GPtrArray *names, const char *stem, const char *pattern, int depth)
+{
+    const char *at = pattern + strcspn(pattern, "[]"), *end = strchr(at, ']');
+
+    if (!*at) {
+        g_ptr_array_add(names, g_strconcat(stem, pattern, NULL));
+        return names->len <= HOSTLIST_LIMIT;
+    }
+    if (*at != '[' || !end || depth >= BRACKET_LIMIT)
+        return false;
+    int plain = (int)(at - pattern);
+    while (at < end) {
+        guint64 low, high;
+        int width, high_width;
+
+        at++;
+        if (!read_number(&at, &low, &width))
+            return false;
+        high = low;
+        if (*at == '-' && (at++, !read_number(&at, &high, &high_width)))
+            return false;
+        if (high < low || (*at != ',' && at != end))
+            return false;
+        for (guint64 number = low; number <= high; number++) {
+            g_autofree char *longer =
+                g_strdup_printf("%s%.*s%0*" G_GUINT64_FORMAT, stem, plain, pattern, width, number);
+
+            if (!expand(names, longer, end + 1, depth + 1))
+                return false;
+        }
+    }
+    return true;
+}
+
+GPtrArray *hostlist_expand(const char *list)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+    while (*(list += strspn(list, ", "))) {
+        size_t length = 0;
+
+        for (bool inside = false; list[length] && (inside || !strchr(", ", list[length])); length++)
+            inside = list[length] == '[' || (inside && list[length] != ']');
+        g_autofree char *pattern = g_strndup(list, length);
+        if (!expand(names, "", pattern, 0))
+            return NULL;
+        list += length;
+    }
+    return g_steal_pointer(&names);
+}
