@@ -10,7 +10,8 @@ Usage: ./setup.sh demo | check | bench | build | deps [GROUP...]
   check   run the tests
   bench   measure what iops costs
   build   only build; the program is then build/install/bin/iops
-  deps    only install packages; the groups are build, test, bench and lint
+  deps    only install packages; the groups are build, test, bench, lint, and cluster:
+          SLURM and OAR for the tests, with their servers, so for a disposable machine
 END
 }
 
@@ -35,8 +36,27 @@ test   file:/usr/bin/python3 python3         python3
 test   file:/usr/share/i18n/locales/de_DE locales glibc-locale-source
 test   command:sfdisk        fdisk           util-linux
 test   command:mkfs.ext4     e2fsprogs       e2fsprogs
+cluster command:slurmctld    slurmctld       -
+cluster command:slurmd       slurmd          -
+cluster command:sbatch       slurm-client    -
+cluster command:munged       munge           -
+cluster command:slurmdbd     slurmdbd        -
+cluster command:mariadbd     mariadb-server-core -
+cluster command:mariadb      mariadb-client-core -
+cluster command:mpirun       openmpi-bin     -
+cluster command:ip           iproute2        -
+cluster command:ps           procps          -
+cluster command:sshd         openssh-server  -
+cluster command:pg_ctlcluster postgresql     -
+cluster command:Almighty     oar-server      -
+cluster package:oar-server-pgsql oar-server-pgsql -
+cluster package:oar-node     oar-node        -
+cluster command:oarsub       oar-user        -
+cluster package:oar-user-pgsql oar-user-pgsql -
+cluster package:libjson-perl libjson-perl    -
 bench  command:collectd      collectd-core   collectd
 bench  command:pgrep         procps          procps-ng
+bench  command:jq            jq              jq
 lint   command:clang-format  clang-format    clang-tools-extra
 lint   command:clang-tidy    clang-tidy      clang-tools-extra
 lint   command:shellcheck    shellcheck      ShellCheck
@@ -50,6 +70,7 @@ present() {
     tool:*) [[ -x configure && ! -e .git ]] || command -v "$name" ;; # a tarball needs none
     header:*) echo "#include <$name>" | cc -E - ;;
     module:*) pkg-config --exists "$name" ;;
+    package:*) dpkg-query -s "$name" | grep '^Status:.* installed' ;;
     file:*) [[ -e $name ]] ;;
     esac >/dev/null 2>&1
 }

@@ -14,6 +14,7 @@ struct member {
     const char *name;
     struct helper worker; /* its channel is NULL once the worker is gone */
     bool busy;
+    bool speaks_for_job; /* its facts go to the file that has no node in its name */
     json_t *record, *stored_facts;
 };
 
@@ -64,6 +65,9 @@ struct crew *crew_new(const json_t *probes, json_t *info)
         g_autoptr(GError) error = NULL;
 
         member->name = json_get_text(probe, "name");
+        member->speaks_for_job = json_get_bool(info, "first_node") ||
+                                 (json_text_is(info, "deputy", json_get_text(info, "node")) &&
+                                  !crew_wants(probe, true, true));
         member->record = json_pack("{ss}", "state", PROBE_RUNNING);
         json_put_from(own_info, probe, "interval");
         member->busy = helper_start(&member->worker, title, worker_main,
@@ -78,10 +82,9 @@ static bool store_facts(const struct crew *crew, struct member *member, const ch
                         GError **error)
 {
     json_t *facts = json_object_get(member->record, "facts");
-    bool first = json_get_bool(crew->info, "first_node");
-    g_autofree char *path =
-        layout_facts(folder, member->name, first ? NULL : json_get_text(crew->info, "node"),
-                     json_get_text(crew->info, "attempt"));
+    g_autofree char *path = layout_facts(
+        folder, member->name, member->speaks_for_job ? NULL : json_get_text(crew->info, "node"),
+        json_get_text(crew->info, "attempt"));
 
     if (!facts || json_equal(facts, member->stored_facts))
         return true;

@@ -13,7 +13,8 @@ struct crew;
 bool crew_wants(const json_t *probe, bool first_node, bool script_only);
 
 /* Start a worker for each probe that is wanted here. info is for the plugins, and also has
- * "flush_interval", "first_node" and "script_only". */
+ * "flush_interval", "first_node", "script_only", and "deputy": the node that stands for the job
+ * if the script's own is script_only. */
 struct crew *crew_new(const json_t *probes, json_t *info);
 /* Wait for each worker's answer to the last order. One that is late is ended; doing completes
  * "did not ... within N s". */

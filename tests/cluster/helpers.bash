@@ -80,3 +80,11 @@ traced() {
         column "$trace" hostname | sort -u
     done | xargs)" "$1"
 }
+
+# Submit the script on stdin from $SITE/slow, to run beside the file's tests.
+start_slow_job() (
+    enter_folder slow
+    script job.sh
+    start_iops run --scheduler="$KIND" --set scheduler.poll_rate_min=0.5 job.sh
+    eventually 60 statuses_are RUNNING
+)

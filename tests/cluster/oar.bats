@@ -9,9 +9,7 @@ setup_file() {
     start_cluster oar Almighty
     [[ -z $OBSTACLE ]] || return 0
     # This job runs beside the other tests, on one core of each node.
-    enter_folder slow
-    printf '#OAR -l /nodes=2/core=1,walltime=0:00:20\nsleep 600\n' | script job.sh
-    start_iops run --scheduler=oar --set scheduler.poll_rate_min=0.5 job.sh
+    printf '#OAR -l /nodes=2/core=1,walltime=0:00:20\nsleep 600\n' | start_slow_job
 }
 
 @test "a script keeps its directives, place, arguments and output, and both nodes are traced" {
@@ -99,7 +97,7 @@ END
 }
 
 @test "the walltime is a timeout, with both nodes' traces" {
-    enter_folder slow
+    cd "$SITE/slow"
     eventually 120 grep -q ^results: runner.log
     expect '.status == "TIMEOUT" and .probes.resource.state == "partial" and .metrics.trace_duration_s > 5'
     traced "node1 node2"

@@ -45,13 +45,14 @@ END
 #SBATCH -N3 -o job.out
 iops each-node -- ./fixture.sh
 export SLURM_LABELIO=1 SLURM_EXACT=1 SLURM_EXPORT_ENV=NONE SLURM_KILL_BAD_EXIT=1 SRUN_CPUS_PER_TASK=64
-IOPS_SYSROOT=/run/scratch/root iops --plugins=resource run -- sleep 0.3
+IOPS_SYSROOT=/run/scratch/root iops --plugins=resource run -- \
+    iops each-node -- sh -c 'echo "cpu0 ${IOPS_NODE#n}0 0 0 $((10 - ${IOPS_NODE#n}))0" >"$IOPS_SYSROOT/proc/stat"'
 END
     as_user sbatch --wait job.sh
     for node in 1 2 3; do
-        same "$(column "$REPETITION"/__iops_trace_n${node}_*.csv mem_available_kb | sort -u)" $(((8 - node) * 1048576))
+        same "$(tail -n +2 "$REPETITION/__iops_trace_n${node}_"*.csv | cut -d, -f2,4,8)" "n$node,${node}0.00,$(((8 - node) * 1048576))"
     done
-    expect '.metrics | .mem_peak_gb == 3 and .mem_avg_gb == 2'
+    expect '.metrics | .mem_peak_gb == 3 and .mem_avg_gb == 2 and .cpu_avg_pct == 20'
 }
 
 @test "from salloc's shell, the nodes are sampled and the login host is not" {
@@ -59,6 +60,7 @@ END
     same "$(sort <<<"$output" | xargs)" "n1 n2"
     traced "n1 n2"
     expect '.metrics.nodes_traced == 2 and .probes.resource.state == "ok" and .sysinfo.hostname == "n1"'
+    same "$(jq -r .hostname "$REPETITION"/__iops_sysinfo.json)" n1
 }
 
 @test "the user's step gets all CPUs, memory and GPUs of the job" {
@@ -106,7 +108,7 @@ END
     eventually 30 test -e started
     signal_runner INT
     runner_exits 130
-    expect '.status == "CANCELLED" and .probes.resource.nodes == ["n1", "n2", "n3"]'
+    expect '.status == "CANCELLED" and .probes.resource.state == "ok" and .probes.resource.nodes == ["n1", "n2", "n3"]'
     same "$(cat trapped)" term
     test -e acted
     traced "n1 n2 n3"

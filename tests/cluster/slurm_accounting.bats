@@ -6,10 +6,7 @@ setup_file() {
     SLURM_CLUSTER_CONF=MinJobAge=2 start_cluster slurm slurmdbd --accounting
     [[ -z $OBSTACLE ]] || return 0
     # The shortest time limit is a minute, so this job runs beside the other tests.
-    enter_folder slow
-    printf '#SBATCH -N3 --time=1\nsrun sleep 600\n' | script job.sh
-    start_iops run --scheduler=slurm --set scheduler.poll_rate_min=0.5 job.sh
-    eventually 30 statuses_are RUNNING
+    printf '#SBATCH -N3 --time=1\nsrun sleep 600\n' | start_slow_job
 }
 
 forgotten() {
@@ -34,7 +31,7 @@ forgotten() {
 }
 
 @test "the time limit is a timeout, with every node's trace" {
-    enter_folder slow
+    cd "$SITE/slow"
     eventually 150 grep -q ^results: runner.log
     expect '.status == "TIMEOUT" and .scheduler_verdict == "time_limit" and .metrics.trace_duration_s > 55'
     traced "n1 n2 n3"

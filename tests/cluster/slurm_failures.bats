@@ -40,7 +40,7 @@ controller() {
     controller TERM
     eventually 60 grep -q "no news" runner.log
     same "$(statuses)" RUNNING
-    as_root slurmctld 3>&-
+    as_root env -i PATH="$PATH:/usr/sbin" slurmctld 3>&-
     eventually 60 grep -q "answers again" runner.log
     touch go
     runner_exits 0

@@ -17,7 +17,7 @@
 /* A launcher, and the one that brings orders to its nodes if they are stranded. */
 struct route {
     struct launcher launcher, courier;
-    bool stranded;
+    char *stranded; /* the folder on the node that has its mailbox and records; usually NULL */
 };
 
 struct relay {
@@ -27,7 +27,7 @@ struct relay {
     struct route *routes;
     size_t route_count;
     struct helper mailbox;
-    char *program, *mailbox_folder, *stranded_folder;
+    char *program, *mailbox_folder;
     int signals;
 
     enum agent_stage awaited; /* AGENT_LAUNCHED if no answer is owed */
@@ -64,11 +64,11 @@ static void launch(struct relay *relay, struct route *route, const json_t *spec,
 }
 
 /* bash code that puts two orders into a stranded node's own mailbox. */
-static char *delivery(const struct relay *relay, const json_t *order, const char *then)
+static char *delivery(const struct route *route, const json_t *order, const char *then)
 {
     char *text = json_dumps(order, JSON_COMPACT | JSON_ENSURE_ASCII);
     g_autofree char *first = g_shell_quote(text), *second = g_shell_quote(then);
-    g_autofree char *folder = g_shell_quote(relay->stranded_folder);
+    g_autofree char *folder = g_shell_quote(route->stranded);
 
     free(text);
     return g_strdup_printf("printf '%%s\\n' %s %s >>%s/" MAILBOX_ORDERS, first, second, folder);
@@ -79,16 +79,18 @@ static void strand(struct relay *relay, struct route *route)
 {
     const json_t *spec = route->launcher.spec;
     g_autoptr(json_t) setup = json_deep_copy(relay->setup);
-    g_autofree char *folder = g_shell_quote(relay->stranded_folder);
 
+    route->stranded = g_strdup_printf("/tmp/%s-%s-%td", json_get_text(setup, "token"),
+                                      json_get_text(json_object_get(setup, "info"), "attempt"),
+                                      route - relay->routes);
+    g_autofree char *folder = g_shell_quote(route->stranded);
     json_object_del(setup, "token");
-    json_put(json_object_get(setup, "info"), "folder", json_bytes(relay->stranded_folder));
-    g_autofree char *orders = delivery(relay, setup, "{\"do\":\"start\"}");
+    json_put(json_object_get(setup, "info"), "folder", json_bytes(route->stranded));
+    g_autofree char *orders = delivery(route, setup, "{\"do\":\"start\"}");
     g_autofree char *prologue =
         g_strdup_printf(QUIET "; mkdir -m 700 %s || exit; %s", folder, orders);
     launcher_clear(&route->launcher);
-    route->stranded = true;
-    launch(relay, route, spec, prologue, relay->stranded_folder);
+    launch(relay, route, spec, prologue, route->stranded);
     EACH_REMOTE(relay, route, remote)
     remote->stranded = true;
 }
@@ -101,9 +103,8 @@ static void on_launcher_end(struct relay *relay, struct route *route)
     EACH_REMOTE(relay, route, remote)
     unheard &= !remote->heard;
     if (route->stranded && route->courier.spec && route->launcher.wait_status == 0) {
-        g_autofree char *where =
-            g_strdup_printf("it cannot see the run folder, so its traces stay there, in %s",
-                            relay->stranded_folder);
+        g_autofree char *where = g_strdup_printf(
+            "it cannot see the run folder, so its traces stay there, in %s", route->stranded);
 
         write_off(relay, route, where);
     } else if (!route->launcher.channel && !route->stranded && unheard &&
@@ -124,7 +125,7 @@ static void broadcast(struct relay *relay, const json_t *order)
         if (route->launcher.channel) {
             channel_send(route->launcher.channel, order);
         } else if (route->stranded && json_text_is(order, "do", "finish")) {
-            g_autofree char *orders = delivery(relay, order, "{\"mailbox\":\"closed\"}");
+            g_autofree char *orders = delivery(route, order, "{\"mailbox\":\"closed\"}");
             g_autofree char *prologue = g_strconcat(QUIET "; ", orders, NULL);
 
             launcher_start(&route->courier, route->launcher.spec, prologue,
@@ -207,6 +208,7 @@ static void dismiss(struct relay *relay, double seconds)
     for (size_t i = 0; i < relay->route_count; i++) {
         launcher_clear(&relay->routes[i].launcher);
         launcher_clear(&relay->routes[i].courier);
+        g_free(relay->routes[i].stranded);
     }
     relay->finished = true;
 }
@@ -282,8 +284,6 @@ static void fan_out(struct channel *supervisor, json_t *setup, const struct allo
     g_autofree char *folder = json_get_bytes_dup(info, "folder"), *program = install_program();
     const char *attempt = json_get_text(info, "attempt");
     g_autofree char *mailbox = g_strconcat(folder, "/" LAYOUT_PREFIX "mailbox_", attempt, NULL);
-    g_autofree char *stranded =
-        g_strdup_printf("/tmp/%s-%s", json_get_text(setup, "token"), attempt);
     size_t count = json_array_size(allocation->launchers);
     g_autofree struct route *routes = g_new0(struct route, count);
     struct relay relay = {.supervisor = supervisor,
@@ -293,12 +293,13 @@ static void fan_out(struct channel *supervisor, json_t *setup, const struct allo
                           .route_count = count,
                           .program = program,
                           .mailbox_folder = mailbox,
-                          .stranded_folder = stranded,
                           .signals = signals_open(true)};
 
     json_put_text(setup, "do", "setup");
     json_put(setup, "short_names", json_boolean(allocation->short_names));
     json_put_number(info, "node_count", (double)relay.roster->count + (allocation->here != NULL));
+    if (!allocation->here)
+        json_put_text(info, "deputy", relay.roster->remotes[0].name);
     launch_all(&relay, allocation->launchers);
     serve(&relay);
     file_remove_tree(mailbox);

@@ -165,10 +165,8 @@ static enum iops_status sysinfo_finish(const struct iops_host *host, void *state
     return IOPS_OK;
 }
 
-static const struct iops_collector ops = {.size = sizeof ops,
-                                          .flags = IOPS_COLLECTOR_SCRIPT_NODE,
-                                          .prepare = sysinfo_prepare,
-                                          .finish = sysinfo_finish};
+static const struct iops_collector ops = {
+    .size = sizeof ops, .prepare = sysinfo_prepare, .finish = sysinfo_finish};
 
 IOPS_PLUGIN(.type = "collector/sysinfo", .name = "sysinfo", .version = "1.0",
             .summary = "CPU, memory, system, adapters, parallel file systems and GPUs of each node",

@@ -85,7 +85,7 @@ char *records_successor(const json_t *record)
 {
     const json_t *event = find_event(record, "^RESUBMIT_JOB_AUTOMATICALLY$");
 
-    return command_extract("(?:=>|new_id =|job id) *(\\d+)", records_text(event, "description"));
+    return command_extract("=> *(\\d+)", records_text(event, "description"));
 }
 
 char *records_wait_reason(const json_t *record)

@@ -83,9 +83,7 @@ bool states_read_squeue(char *line, const char *never_runs, struct iops_job_repo
     const char *reason = *fields[4] && strcmp(fields[4], "None") != 0 ? fields[4] : NULL;
     read_state(fields, job);
     job->restarts = (int)g_ascii_strtoll(fields[3], NULL, 10);
-    if (job->state == IOPS_JOB_PENDING ||
-        (reason && job->state == IOPS_JOB_ABORTED && job->reason == fields[1] &&
-         strcmp(fields[1], "FAILED") == 0))
+    if (job->state == IOPS_JOB_PENDING || (reason && g_strcmp0(job->reason, "FAILED") == 0))
         job->reason = reason;
     if (job->state == IOPS_JOB_PENDING && reason && *never_runs &&
         command_matches(never_runs, reason))

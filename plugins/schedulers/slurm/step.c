@@ -74,7 +74,9 @@ static void launch_part(const struct iops_host *host, int part, GHashTable *want
             g_string_append_printf(excluded, ",%s", (char *)names->pdata[i]);
     if (reached->len == 0)
         return;
-    command_add(command, "--jobid=%s", of_part("SLURM_JOB_ID", part));
+    command_add(command, "--jobid=%s", of_part("SLURM_JOB_ID", 0));
+    if (of_part("SLURM_JOB_ID", 1))
+        command_add(command, "--het-group=%d", part);
     command_add(command, "--nodes=%u", reached->len);
     command_add(command, "--ntasks=%u", reached->len);
     if (excluded->len)

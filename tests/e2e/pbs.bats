@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# The PBS backend against recorded output of OpenPBS, and its fan-out through a launcher that, like
+# pbs_tmrsh, carries neither streams nor environment.
+# shellcheck disable=SC2016 # the stand-ins' shells expand these
+load helpers
+
+setup() {
+    enter_sandbox
+    export RECORDED=$TESTS/fixtures/pbs PATH=$PWD/bin:$PATH IOPS_POLL_RATE_MAX=20 IOPS_POLL_RATE_MIN=5
+    stand_in qselect true
+    stand_in qdel 'echo "$*" >>deleted'
+    echo 'scheduler = { file_timeout = 0; };' | put "$XDG_CONFIG_HOME/iops/iops.cfg"
+}
+
+stand_in() {
+    printf '#!/bin/bash\n[[ $1 != --version ]] || exec cat "$RECORDED/version.out"\n%s\n' "$2" | put "bin/$1"
+    chmod +x "bin/$1"
+}
+
+# submitted ID...: a detached run whose jobs have these ids.
+submitted() {
+    printf '%s\n' "$@" >ids
+    stand_in qsub 'head -1 ids; sed -i 1d ids'
+    stand_in qstat.later "$(tail -n +3 bin/qstat)"
+    stand_in qstat 'exit 255' # a slow machine polls between submissions
+    iops run --scheduler=pbs --repetitions=$# --detach -- true
+    mv bin/qstat.later bin/qstat
+}
+
+@test "each way of ending gives its status" {
+    # The endings were recorded as JSON; this writes the same attributes as qstat -f does.
+    stand_in qstat 'jq -r ".Jobs | to_entries[] | \"Job Id: \(.key)\",
+        (.value | to_entries[] | \"    \(.key) = \(.value)\")" "$RECORDED/stat-json-ends.out"'
+    submitted {1,4,6,7,19,23,30,31}.head
+    run -1 iops resume
+    same "$(iops show --json | jq -r '.executions[] | "\(.job_id) \(.status) \(.exit_code) \(.signal)"')" \
+        "1.head CANCELLED null null
+4.head FAILED 139 null
+6.head FAILED null 10
+7.head SUCCEEDED 0 null
+19.head FAILED 254 null
+23.head CANCELLED null null
+30.head TIMEOUT null null
+31.head CANCELLED null null"
+}
+
+@test "finished, unknown, held and running jobs in one query, with a server outage before it" {
+    stand_in qstat 'echo "$*" >>calls
+        if (($(wc -l <calls) < 3)); then cat "$RECORDED/server-down-stat.err" >&2; exit 255; fi
+        cat "$RECORDED/stat-text-wide-mixed.out"; cat "$RECORDED/stat-text-wide-mixed.err" >&2; exit 153'
+    submitted {3,13,34,35}.head
+    start_iops resume
+    eventually 10 grep -q "repetition 2: ERROR" runner.log
+    kill -HUP "$RUNNER"
+    runner_exits 130
+    same "$(head -3 calls | uniq)" "-x -f -w -E 3.head 13.head 34.head 35.head"
+    for news in "no news from the scheduler" "1: FAILED: it exited with status 3" "3: pending: held" "4: running"; do
+        contains "$(cat runner.log)" "$news"
+    done
+}
+
+@test "with history off, live jobs are not taken for finished" {
+    stand_in qstat 'if [[ $1 == -x ]]; then exec cat "$RECORDED/nohistory-text-E-x.err" >&2; fi
+        [[ ! -e deleted ]] || exit 153
+        cat "$RECORDED/nohistory-text.out"; cat "$RECORDED/nohistory-text.err" >&2; exit 153'
+    stand_in qdel 'echo "$*" >>deleted; cat "$RECORDED/del-many.err" >&2; exit 35'
+    submitted {34,35}.head
+    start_iops resume
+    eventually 10 grep -q "2: running" runner.log
+    kill -TERM "$RUNNER"
+    runner_exits 130
+    same "$(statuses) $(cat deleted)" "CANCELLED CANCELLED 34.head 35.head"
+}
+
+@test "a refusal is final, and a command that hangs is ended" {
+    stand_in qstat 'exec sleep 100'
+    stand_in qsub 'echo "$*" >>submissions; cat "$RECORDED/submit-bad-queue.err" >&2; exit 170'
+    run -1 iops run --scheduler=pbs -- true
+    expect '.status == "ERROR" and (.error | contains("Unknown queue"))'
+    same "$(wc -l <submissions)" 1
+    stand_in qsub 'echo 0.head'
+    run -1 iops run --scheduler=pbs --set scheduler.command_timeout=0.5 --set scheduler.outage_timeout=1 -- true
+    contains "$output" "qstat did not answer within 0.5 s"
+}
+
+@test "the batch file has the directives, and runs the script where it was submitted" {
+    printf '\xef\xbb\xbf#!/bin/sh\r\n#PBS -l select=2\r\npwd >where\r\n#PBS -l late\r\n' >job.sh
+    stand_in qstat 'exit 153'
+    stand_in qsub 'cp "${@: -1}" given; (cd / && bash "${@: -1}"); echo 0.head'
+    iops run --scheduler=pbs job.sh
+    same "$(grep -a '^#PBS' given) $(cat where)" "#PBS -l select=2 $PWD"
+    expect '.status == "SUCCEEDED" and .probes.resource.state == "ok"'
+}
+
+in_a_job() {
+    printf '%s\n' "$(hostname)" node2.pbs.test node2.pbs.test node3.pbs.test >nodes
+    PBS_JOBID=7.head PBS_NODEFILE=$PWD/nodes "$@"
+}
+
+@test "agents are driven through files" {
+    stand_in pbs_tmrsh 'cd / && exec env -i ASAN_OPTIONS="$ASAN_OPTIONS" "${@:2}" </dev/null'
+    run -0 in_a_job iops run --quiet -- sleep 0.3
+    same "$output" ""
+    expect '.attempt == "7.head" and (.probes.resource | .state == "ok" and .nodes[1:] == ["node2", "node3"])'
+    same "$(find "$REPETITION" -name '*mailbox*')" ""
+}
+
+@test "a node that cannot see the run folder keeps its traces, and the result says where" {
+    needs_root "hide the run folder from a node"
+    stand_in pbs_tmrsh "exec unshare --mount bash -c 'mount -t tmpfs none \"$PWD/iops-runs\" && exec \"\$@\"' - \"\${@:2}\" </dev/null"
+    in_a_job iops run -- sleep 1
+    problem=$(field '.nodes[1].problem')
+    contains "$problem" "its traces stay there, in /tmp/iops-"
+    same "$(column "${problem##* }/__iops_trace_node2_7.head.csv" hostname | sort -u)" node2
+    rm -r "${problem##* }" "$(field '.nodes[2].problem | split(" ")[-1]')"
+    expect '.probes.resource | .state == "partial" and (.nodes | length) == 1'
+}
