@@ -12,6 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool has_extension(const char *path, const char *pattern)
+{
+    return g_regex_match_simple(pattern, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static bool read_request(const struct arguments *arguments, struct plan_request *request,
                          GError **error)
 {
@@ -20,7 +25,7 @@ static bool read_request(const struct arguments *arguments, struct plan_request 
     *request = (struct plan_request){.detach = arguments->detach};
     if (arguments->after_dashes && !operands[0])
         return error_set(error, "no command follows --");
-    if (!operands[0] || (!arguments->after_dashes && g_str_has_suffix(operands[0], ".cfg"))) {
+    if (!operands[0] || (!arguments->after_dashes && has_extension(operands[0], "\\.cfg$"))) {
         request->study = DEFAULT_STUDY;
         return arguments_one_operand(arguments, &request->study, error);
     }
@@ -32,7 +37,7 @@ static bool read_request(const struct arguments *arguments, struct plan_request 
     g_autofree char *program = request->is_script ? NULL : g_find_program_in_path(operands[0]);
     if (!request->is_script && !program)
         return error_set(error, "%s: no such script or command", operands[0]);
-    if (request->is_script && g_regex_match_simple("\\.ya?ml$", operands[0], G_REGEX_RAW, 0))
+    if (request->is_script && has_extension(operands[0], "\\.ya?ml$"))
         return error_set(error, "%s: studies are .cfg files, not YAML; `iops init` writes one",
                          operands[0]);
     return true;

@@ -58,6 +58,9 @@ static bool check_text(const char *path, const char *head, GError **error)
                          "%s:1: the script has Windows line ends (CRLF); convert it with "
                          "dos2unix",
                          path);
+    if (head[0] != '\x7f' && !first_end && strchr(head, '\r'))
+        return error_set(
+            error, "%s:1: the script's lines end in CR alone; convert it with mac2unix", path);
     return true;
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Shared by the tests on real schedulers. Each file starts a cluster of its own as root, and runs
 # iops there as the cluster's ordinary user.
-load ../e2e/helpers
+load "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers"
 
 # start_cluster slurm|oar PROGRAM [ARG...]: PROGRAM shows that the packages are installed.
 start_cluster() {

@@ -79,3 +79,11 @@ name_of_run() {
     run -2 iops check
     contains "$output" "larger than the limit of 1 MiB"
 }
+
+@test "a study's extension may be in capitals, and a script with CR line ends is named as such" {
+    echo 'command = "true";' >STUDY.CFG
+    iops run STUDY.CFG
+    printf '#!/bin/sh\recho one\recho two\r' >job.sh
+    run -2 iops run job.sh
+    contains "$output" "job.sh:1: the script's lines end in CR alone"
+}

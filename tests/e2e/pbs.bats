@@ -72,6 +72,15 @@ submitted() {
     same "$(statuses) $(cat deleted)" "CANCELLED CANCELLED 34.head 35.head"
 }
 
+@test "with history off, a job last seen past its walltime has timed out" {
+    stand_in qstat '[[ ! -e seen ]] || exit 153
+        touch seen
+        sed "s/used.walltime = .*/used.walltime = 01:00:05\n    Resource_List.walltime = 01:00:00/" "$RECORDED/nohistory-text.out"'
+    submitted 35.head
+    run -1 iops resume
+    expect '.status == "TIMEOUT"'
+}
+
 @test "a refusal is final, and a command that hangs is ended" {
     stand_in qstat 'exec sleep 100'
     stand_in qsub 'echo "$*" >>submissions; cat "$RECORDED/submit-bad-queue.err" >&2; exit 170'

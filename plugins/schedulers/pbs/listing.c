@@ -88,6 +88,24 @@ static void judge_end(GHashTable *attributes, bool torque, struct iops_job_repor
     }
 }
 
+static gint64 seconds_of(const char *duration)
+{
+    g_auto(GStrv) parts = g_strsplit(duration, ":", 3);
+    gint64 seconds = 0;
+
+    for (char **part = parts; *part; part++)
+        seconds = seconds * 60 + (gint32)g_ascii_strtoll(*part, NULL, 10);
+    return seconds;
+}
+
+/* The node reports a job's use at the moment at which it enforces the limit. */
+static bool is_past_its_time(GHashTable *attributes)
+{
+    gint64 limit = seconds_of(text_of(attributes, "resource_list.walltime"));
+
+    return limit > 0 && seconds_of(text_of(attributes, "resources_used.walltime")) > limit;
+}
+
 bool listing_judge(GHashTable *attributes, bool torque, struct iops_job_report *job)
 {
     char state = *text_of(attributes, "job_state");
@@ -105,6 +123,9 @@ bool listing_judge(GHashTable *attributes, bool torque, struct iops_job_report *
         job->reason = *comment ? comment : state == 'H' ? "held" : NULL;
     } else if (exiting || (state && strchr("FCX", state))) {
         judge_end(attributes, torque, job);
+    } else if (!torque && is_past_its_time(attributes)) {
+        job->state = IOPS_JOB_TIME_LIMIT;
+        return false;
     }
     return !exiting;
 }

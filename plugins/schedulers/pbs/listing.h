@@ -9,8 +9,8 @@
 typedef void listing_reader(void *data, const char *id, GHashTable *attributes);
 void listing_read(const char *text, listing_reader *reader, void *data);
 
-/* Fill in all but the id. It points into attributes. Returns false for a job that has ended but is
- * still sending its output home. */
+/* Fill in all but the id. It points into attributes. Returns false for a job whose end is certain
+ * but not complete: it is being killed, or sending its output home. */
 bool listing_judge(GHashTable *attributes, bool torque, struct iops_job_report *job);
 
 #endif

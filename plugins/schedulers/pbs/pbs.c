@@ -78,13 +78,15 @@ static enum iops_status pbs_submit(const struct iops_host *host, void *state,
     g_autofree char *directory = g_shell_quote(job->directory);
     g_autofree char *prologue = g_strdup_printf("cd %s || exit 126\n", directory);
 
-    (void)state;
     if (refused)
         return batch_refuse(host, refused);
     g_autofree char *file = batch_write(host, job, header, prologue);
     if (!file)
         return IOPS_ERROR;
     g_autoptr(GPtrArray) command = command_new(host, "qsub");
+    /* Otherwise qsub leaves a daemon of its own behind. */
+    if (!((struct pbs *)state)->torque)
+        command_add(command, "-f");
     if (job->stdout_path)
         command_add_all(command,
                         (const char *const[]){"-o", job->stdout_path, "-e", job->stderr_path}, 4);
