@@ -112,15 +112,17 @@ quietly() {
     exit 1
 }
 
-# The prefix is nominal: an installed tree works wherever it is put, and this way the checkout's
-# path never reaches make or libtool, which mind spaces.
+# The prefix is nominal, as an installed tree works wherever it is put.
 build() {
     echo "Building in build/"
     mkdir -p build
     [[ -x configure ]] || quietly ./autogen.sh
     # shellcheck disable=SC2086 # several flags
     [[ -e build/Makefile ]] || quietly env -C build ../configure --prefix=/install ${CONFIGURE_FLAGS-}
-    quietly make -C build -j"$(nproc)" install DESTDIR="$PWD/build"
+    quietly make -C build -j"$(nproc)"
+    rm -rf build/install
+    # shellcheck disable=SC2016 # set by with-installation
+    quietly env -C build ../tests/with-installation /install sh -c 'cp -R "$IOPS_PREFIX" install'
 }
 
 demo() {

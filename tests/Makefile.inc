@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/run %D%/e2e %D%/cluster %D%/doubles %D%/fixtures %D%/bench
+EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/doubles %D%/fixtures %D%/bench
 
 if HAVE_CHECK
 check_PROGRAMS = unit-tests
@@ -14,21 +14,18 @@ unit_tests_CPPFLAGS = $(core_cppflags) -I$(srcdir)/plugins/collectors \
 unit_tests_LDADD = libcollectors.la libschedulers.la $(core_libs) $(CHECK_LIBS)
 endif
 
-# Tests and benchmarks drive an installation, as users do.
-staged = $(abs_builddir)/staged
-stage: all
-	@rm -rf '$(staged)'
-	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(staged)' LIBTOOLFLAGS=--silent >stage.log 2>&1 || \
-	    { cat stage.log; exit 1; }
+with_installation = MAKE='$(MAKE)' '$(srcdir)/tests/with-installation' '$(prefix)'
 
-check-local: stage $(check_PROGRAMS)
-	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/run' ./unit-tests
+check-local: all $(check_PROGRAMS)
+	@$(with_installation) '$(abs_srcdir)/tests/run' ./unit-tests
 
-bench: stage
-	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/bench/sampling'
-	@IOPS_PREFIX='$(staged)$(prefix)' '$(abs_srcdir)/tests/bench/scale'
+BENCHMARKS = sampling scale
+bench: all
+	@status=0; for name in $(BENCHMARKS); do \
+	    $(with_installation) '$(abs_srcdir)/tests/bench/'$$name || status=1; \
+	done; exit $$status
 
 clean-local:
-	rm -rf '$(staged)' stage.log test-logs
+	rm -rf test-logs
 
-.PHONY: stage bench
+.PHONY: bench

@@ -76,7 +76,7 @@ script() {
 # traced "NODE..." [ATTEMPT]: exactly these nodes have rows in a CPU trace.
 traced() {
     local trace
-    same "$(for trace in "$REPETITION"/__iops_trace_*_${2:-*}.csv; do
+    same "$(for trace in "$REPETITION"/__iops_trace_*"${2:+_$2}".csv; do
         column "$trace" hostname | sort -u
     done | xargs)" "$1"
 }

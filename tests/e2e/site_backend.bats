@@ -49,7 +49,7 @@ problem_of() {
 @test "nodes that fail, hang or chatter are named, and the job and the other nodes are unharmed" {
     echo 'echo "no route to host" >&2; exit 255' >"$SITEQ/b"
     echo 'echo "password:" >&2; exec sleep 100' >"$SITEQ/c"
-    echo 'printf "Welcome!\n{\"node\": \"d\"}\nno newline"' >"$SITEQ/d"
+    printf %s 'printf "Welcome!\n{\"node\": \"d\"}\nno newline"' >"$SITEQ/d"
     SITEQ_NODES="a b c d" run -0 --separate-stderr iops run --set benchmark.launch_timeout=3 -- sh -c 'sleep 0.2; echo out'
     same "$output" out
     contains "$(problem_of b)" "exited with status 255: no route to host"

@@ -41,7 +41,7 @@ static void assert_report(const struct iops_job_report *job, const struct exampl
 {
     ck_assert_int_eq(job->state, example->state);
     ck_assert_int_eq(job->has_exit_status ? job->exit_code : -1, example->exit_code);
-    ck_assert_int_eq(job->signal * job->has_exit_status, example->signal);
+    ck_assert_int_eq(job->has_exit_status ? job->signal : 0, example->signal);
 }
 
 static const struct example squeue_lines[] = {
