@@ -1,4 +1,4 @@
-ACLOCAL_AMFLAGS = -I build-aux/m4
+ACLOCAL_AMFLAGS = -I build-aux/m4 -I m4
 ARFLAGS = cr
 
 # Plugins see the SDK and GLib, and nothing of the core.
@@ -18,5 +18,6 @@ EXTRA_DIST = autogen.sh setup.sh README.md docs
 include sdk/Makefile.inc
 include core/Makefile.inc
 include plugins/Makefile.inc
+include plugins/collectors/pmpi/Makefile.inc
 include config/Makefile.inc
 include tests/Makefile.inc

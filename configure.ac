@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([iops], [0.1.0])
 AC_CONFIG_SRCDIR([sdk/include/iops/plugin.h])
 AC_CONFIG_AUX_DIR([build-aux])
-AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_MACRO_DIRS([build-aux/m4 m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar no-define -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -19,6 +19,8 @@ AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:],
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [unit_tests=yes], [unit_tests="no (Check is missing)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$unit_tests" = yes])
 
+IOPS_FIND_MPI
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [stop at compiler warnings])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
@@ -33,6 +35,7 @@ cat <<SUMMARY
 iops $PACKAGE_VERSION
   prefix       $prefix
   collectors   sysinfo versions resource io gpu
+  pmpi, for   ${iops_tracers:- nothing: no MPI compiler was found; see --with-mpicc}
   schedulers   local slurm oar pbs
   unit tests   $unit_tests
   sanitizers   ${enable_sanitizers:-no}

@@ -10,7 +10,7 @@ Usage: ./setup.sh demo | check | bench | build | deps [GROUP...]
   check   run the tests
   bench   measure what iops costs
   build   only build; the program is then build/install/bin/iops
-  deps    only install packages; the groups are build, test, bench, lint, and cluster:
+  deps    only install packages; the groups are build, test, mpi, bench, lint, and cluster:
           SLURM and OAR for the tests, with their servers, so for a disposable machine
 END
 }
@@ -36,6 +36,16 @@ test   file:/usr/bin/python3 python3         python3
 test   file:/usr/share/i18n/locales/de_DE locales glibc-locale-source
 test   command:sfdisk        fdisk           util-linux
 test   command:mkfs.ext4     e2fsprogs       e2fsprogs
+mpi    command:mpicc.openmpi libopenmpi-dev  -
+mpi    command:mpirun.openmpi openmpi-bin    -
+mpi    command:mpicc.mpich  mpich           -
+mpi    package:libmpich-dev libmpich-dev    -
+mpi    command:gfortran     gfortran        -
+mpi    package:python3-mpi4py python3-mpi4py -
+mpi    command:lmp          lammps          -
+mpi    command:xmllint      libxml2-utils   -
+mpi    command:xsltproc     xsltproc        -
+bench  command:eztrace       eztrace         -
 cluster command:slurmctld    slurmctld       -
 cluster command:slurmd       slurmd          -
 cluster command:sbatch       slurm-client    -
@@ -92,6 +102,7 @@ install_missing() {
         echo "Load modules that provide them, or ask an administrator to run: ${install[*]}" >&2
         exit 1
     fi
+    rm -f build/Makefile # configure may find more afterwards
     echo "Installing: ${missing[*]}"
     if [[ $manager == apt-get ]]; then
         "${as_root[@]}" apt-get update -qq
@@ -137,8 +148,8 @@ demo() {
 
 case ${1-} in
 demo) install_missing build; build; demo ;;
-check) install_missing build test; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
-bench) install_missing build bench; build; make -s --no-print-directory -C build bench ;;
+check) install_missing build test mpi; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
+bench) install_missing build bench mpi; build; make -s --no-print-directory -C build bench ;;
 build) install_missing build; build ;;
 deps) shift; install_missing "${@:-build}" ;;
 -h | --help) usage ;;

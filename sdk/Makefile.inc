@@ -17,7 +17,7 @@ dist_sdkexamples_DATA = %D%/examples/loadavg.c %D%/examples/siteq.c
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = iops.pc
-iops.pc: %D%/iops.pc.in Makefile
+%.pc: %D%/%.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|[@]VERSION@|$(VERSION)|' \
 	    -e 's|[@]PC_TO_INCLUDEDIR@|$(call relative,$(pkgconfigdir),$(includedir))|' $< >$@
 EXTRA_DIST += %D%/iops.pc.in

@@ -19,6 +19,7 @@ struct tally {
     json_t *probes;  /* name -> the first result that is not ok, or else an ok one */
     json_t *notes;   /* warnings and findings */
     json_t *versions;
+    json_t *bounds; /* name -> "lower" or "upper" */
 };
 
 void summary_print_outcome(FILE *out, const json_t *status)
@@ -97,6 +98,9 @@ static void add_job(struct tally *tally, json_t *status)
     JSON_EACH_MEMBER (json_object_get(status, "probes"), name, result) {
         const json_t *known = json_object_get(tally->probes, name);
 
+        JSON_EACH_MEMBER (json_object_get(result, "annotations"), metric, annotation)
+            if (json_get_text(annotation, "bound"))
+                json_put_text(tally->bounds, metric, json_get_text(annotation, "bound"));
         if (!known || json_text_is(known, "state", PROBE_OK))
             json_object_set(tally->probes, name, result);
     }
@@ -121,6 +125,8 @@ static void print_metric(FILE *out, const struct tally *tally, const char *name,
         fprintf(out, "%s  (%s to %s)", name, min, max);
     else
         fputs(name, out);
+    if (count > 0 && json_get_text(tally->bounds, name))
+        fprintf(out, "  (%s bound)", json_get_text(tally->bounds, name));
     if (count > 0 && count < tally->measured)
         fprintf(out, "  (in %d of %d)", count, tally->measured);
     fprintf(out, "%s\n", style.plain);
@@ -172,6 +178,10 @@ static void print_probe(FILE *out, const struct tally *tally, const json_t *cata
 
     if (json_array_size(json_object_get(result, "nodes")) > 0)
         print_metrics(out, tally, catalog, name, full);
+    if (json_object_get(result, "remarks") && tally->measured > 1)
+        fputs("  in one of the jobs:\n", out);
+    JSON_EACH_ITEM (json_object_get(result, "remarks"), line)
+        fprintf(out, "  %s\n", json_string_value(line));
     if (!json_text_is(result, "state", PROBE_OK))
         fprintf(out, "%s%s%s: %s%s%s%s%s\n", style.bold, name, style.plain,
                 json_text_is(result, "state", PROBE_UNAVAILABLE) ? style.faint : style.warning,
@@ -221,7 +231,9 @@ void summary_print(FILE *out, const struct run *run, bool full)
     struct view *view = view_new(run);
     g_autoptr(json_t) states = json_object(), metrics = json_object(), missing = json_object();
     g_autoptr(json_t) probes = json_object(), notes = json_array(), versions = json_object();
-    struct tally tally = {run_job_count(run), 0, states, metrics, missing, probes, notes, versions};
+    g_autoptr(json_t) bounds = json_object();
+    struct tally tally = {run_job_count(run), 0,     states, metrics, missing, probes, notes,
+                          versions,           bounds};
 
     for (int job = 0, listed = 0; job < tally.jobs; job++) {
         g_autoptr(json_t) status = view_job(view, job);

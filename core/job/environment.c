@@ -28,7 +28,7 @@ static void apply_change(char ***environment, const json_t *change)
     if (!name || !value)
         return;
     const char *old =
-        json_get_bool(change, "prepend") ? g_environ_getenv(*environment, name) : NULL;
+        json_text_is(change, "how", "prepend") ? g_environ_getenv(*environment, name) : NULL;
     g_autofree char *joined = g_strconcat(value, old && *old ? ":" : NULL, old, NULL);
     set(environment, name, joined);
 }

@@ -94,6 +94,7 @@ struct fleet *fleet_new(const json_t *job, const json_t *given_info)
     fleet->branches[LOCAL] = (struct branch){"the node's agent", .answers = json_object()};
     fleet->branches[RELAY] = (struct branch){"the relay to the node", .answers = json_object()};
     json_put_from(info, job, "flush_interval");
+    json_put_from(info, job, "token");
     json_put(setup, "info", info);
     json_put_from(setup, job, "probes");
     json_put_from(setup, job, "start_timeout");
@@ -215,9 +216,17 @@ bool fleet_owns(const struct fleet *fleet, pid_t pid, pid_t session)
     return false;
 }
 
-const json_t *fleet_environment(const struct fleet *fleet)
+json_t *fleet_environment(const struct fleet *fleet)
 {
-    return json_object_get(fleet->branches[LOCAL].answers, "environment");
+    const struct branch *relay = &fleet->branches[RELAY];
+    bool on_all_nodes = relay->session && !relay->problem &&
+                        json_object_size(json_object_get(relay->answers, "problems")) == 0;
+    json_t *changes = json_array();
+
+    JSON_EACH_ITEM (json_object_get(fleet->branches[LOCAL].answers, "environment"), change)
+        if (on_all_nodes || !json_text_is(change, "how", "set_for_nodes"))
+            json_array_append(changes, change);
+    return changes;
 }
 
 double fleet_cpu_seconds(const struct fleet *fleet)

@@ -26,7 +26,8 @@ double fleet_launch_timeout(const struct fleet *fleet);
 
 /* Whether a process, or the session that it is in, belongs to iops and not to the job. */
 bool fleet_owns(const struct fleet *fleet, pid_t pid, pid_t session);
-const json_t *fleet_environment(const struct fleet *fleet);
+/* The collectors' changes to the script's environment. The caller frees them. */
+json_t *fleet_environment(const struct fleet *fleet);
 /* The CPU time of all agents and workers; NaN unless each has told. */
 double fleet_cpu_seconds(const struct fleet *fleet);
 /* Put "nodes", "agent" and the collectors' "exit_actions" into a status record. */

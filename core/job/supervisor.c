@@ -154,8 +154,8 @@ static bool start_script(struct supervisor *supervisor, GError **error)
 {
     g_auto(GStrv) argv = json_bytes_list_dup(json_object_get(supervisor->job, "argv"));
     g_autofree char *directory = json_get_bytes_dup(supervisor->job, "directory");
-    g_auto(GStrv) environment = environment_for_script(supervisor->job, supervisor->info,
-                                                       fleet_environment(supervisor->fleet));
+    g_autoptr(json_t) changes = fleet_environment(supervisor->fleet);
+    g_auto(GStrv) environment = environment_for_script(supervisor->job, supervisor->info, changes);
     struct process_spec spec = {
         .argv = argv,
         .environment = environment,

@@ -5,7 +5,7 @@
 #include "plugin/services.h"
 
 /* Per list, so that a plugin that complains at every sample cannot grow without bound. */
-enum { MESSAGE_LIMIT = 20 };
+enum { MESSAGE_LIMIT = 20, REMARK_LIMIT = 50 };
 
 static json_t *section(const struct iops_host *host, const char *name)
 {
@@ -32,6 +32,14 @@ static void log_message(const struct iops_host *host, const char *format, ...)
 static void partial(const struct iops_host *host, const char *format, ...)
 {
     add_message(list(host, "gaps"), FORMAT_ARGUMENTS(format));
+}
+
+static void remark(const struct iops_host *host, const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+
+    if (json_array_size(list(host, "remarks")) < REMARK_LIMIT)
+        json_array_append_new(list(host, "remarks"), json_text(text));
 }
 
 /* The first reason is the cause; later ones follow from it. */
@@ -125,22 +133,28 @@ static void metric_missing(const struct iops_host *host, const char *name, const
     json_put_text(section(host, "missing"), name, reason);
 }
 
+/* how is "set", "prepend" or "set_for_nodes". */
 static void change_environment(const struct iops_host *host, const char *name, const char *value,
-                               bool prepend)
+                               const char *how)
 {
-    json_array_append_new(list(host, "environment"),
-                          json_pack("{so so sb}", "name", json_text(name), "value",
-                                    json_bytes(value), "prepend", prepend));
+    json_array_append_new(
+        list(host, "environment"),
+        json_pack("{so so ss}", "name", json_text(name), "value", json_bytes(value), "how", how));
 }
 
 static void env_set(const struct iops_host *host, const char *name, const char *value)
 {
-    change_environment(host, name, value, false);
+    change_environment(host, name, value, "set");
 }
 
 static void env_prepend(const struct iops_host *host, const char *name, const char *value)
 {
-    change_environment(host, name, value, true);
+    change_environment(host, name, value, "prepend");
+}
+
+static void env_set_for_nodes(const struct iops_host *host, const char *name, const char *value)
+{
+    change_environment(host, name, value, "set_for_nodes");
 }
 
 static void register_exit_action(const struct iops_host *host, const char *name,
@@ -168,5 +182,7 @@ void services_add_record(struct iops_host *host)
     host->metric_missing = metric_missing;
     host->env_set = env_set;
     host->env_prepend = env_prepend;
+    host->env_set_for_nodes = env_set_for_nodes;
+    host->remark = remark;
     host->at_exit = register_exit_action;
 }

@@ -79,13 +79,12 @@ static json_t *records_of(const json_t *probe, const json_t *nodes)
     return records;
 }
 
-static void add_gap(struct harvest *harvest, const char *what, const GError *error)
+static void add_gap(struct harvest *harvest, const char *what, const char *why)
 {
     const char *detail = json_get_text(harvest->result, "detail");
 
-    json_put(
-        harvest->result, "detail",
-        json_textf("%s%s%s%s", detail ? detail : "", detail ? "; " : "", what, error->message));
+    json_put(harvest->result, "detail",
+             json_textf("%s%s%s%s", detail ? detail : "", detail ? "; " : "", what, why));
     json_put_text(harvest->result, "state", PROBE_PARTIAL);
 }
 
@@ -95,7 +94,7 @@ static void publish(struct harvest *harvest, const char *name, const json_t *met
     g_autoptr(GError) error = NULL;
 
     if (!metrics_add(harvest->collection->catalog, name, harvest->name, metric, &error))
-        add_gap(harvest, "", error);
+        add_gap(harvest, "", error->message);
     else
         status_put_metric(harvest->status, name, value,
                           reason ? reason : json_get_text(harvest->result, "detail"));
@@ -167,10 +166,25 @@ static void summarize(struct harvest *harvest, const char *folder)
 
     if (!json_get_bool(harvest->probe, "summarizes") || json_array_size(harvest->delivered) == 0)
         return;
-    harvest->summary = summarizers_run(harvest->collection->summarizers, harvest->probe, folder,
-                                       harvest->delivered, &error);
+    harvest->summary =
+        summarizers_run(harvest->collection->summarizers, harvest->probe, folder,
+                        json_get_text(harvest->status, "attempt"), harvest->delivered, &error);
     if (error)
-        add_gap(harvest, "its summary failed: ", error);
+        add_gap(harvest, "its summary failed: ", error->message);
+    JSON_EACH_ITEM (json_object_get(harvest->summary, "gaps"), gap)
+        add_gap(harvest, "", json_string_value(gap));
+    if (json_object_get(harvest->summary, "remarks"))
+        json_put_from(harvest->result, harvest->summary, "remarks");
+    if (json_object_get(harvest->summary, "annotations"))
+        json_object_update(json_ensure_object(harvest->result, "annotations"),
+                           json_object_get(harvest->summary, "annotations"));
+    if (json_text_is(harvest->summary, "state", PROBE_UNAVAILABLE)) {
+        bool whole = json_text_is(harvest->result, "state", PROBE_OK);
+
+        add_gap(harvest, "", json_get_text(harvest->summary, "detail"));
+        json_put_text(harvest->result, "state", whole ? PROBE_UNAVAILABLE : PROBE_FAILED);
+        json_put(harvest->result, "nodes", json_array());
+    }
 }
 
 static json_t *judge_probe(const json_t *probe, const json_t *status, const json_t *records,

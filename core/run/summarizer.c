@@ -50,6 +50,7 @@ static void serve(struct channel *parent, void *probe)
     for (json_t *request; (request = channel_await(parent, INFINITY)); json_decref(request)) {
         context_reset(context);
         json_put_from(info, request, "folder");
+        json_put_from(info, request, "attempt");
         context->nodes = json_object_get(request, "nodes");
         context_check(context, "summarize",
                       context->module->ops.collector.summarize(&context->host));
@@ -78,17 +79,19 @@ static struct helper *find_or_start(struct summarizers *summarizers, const json_
 }
 
 json_t *summarizers_run(struct summarizers *summarizers, const json_t *probe, const char *folder,
-                        json_t *nodes, GError **error)
+                        const char *attempt, json_t *nodes, GError **error)
 {
     struct helper *helper = find_or_start(summarizers, probe, error);
     double patience = PATIENCE_SECONDS + SECONDS_PER_NODE * (double)json_array_size(nodes);
 
     if (!helper)
         return NULL;
-    g_autoptr(json_t) request = json_pack("{so sO}", "folder", json_bytes(folder), "nodes", nodes);
+    g_autoptr(json_t) request = json_pack("{so so sO}", "folder", json_bytes(folder), "attempt",
+                                          json_text(attempt), "nodes", nodes);
     channel_send(helper->channel, request);
     g_autoptr(json_t) record = channel_await(helper->channel, clock_now() + patience);
-    if (json_text_is(record, "state", PROBE_RUNNING))
+    if (json_text_is(record, "state", PROBE_RUNNING) ||
+        json_text_is(record, "state", PROBE_UNAVAILABLE))
         return g_steal_pointer(&record);
     if (record) {
         error_set(error, "%s", json_get_text(record, "detail"));

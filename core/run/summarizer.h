@@ -10,6 +10,6 @@ struct summarizers *summarizers_new(void);
 void summarizers_free(struct summarizers *summarizers);
 /* The record that the probe's summarize operation makes of the nodes that delivered. */
 json_t *summarizers_run(struct summarizers *summarizers, const json_t *probe, const char *folder,
-                        json_t *nodes, GError **error);
+                        const char *attempt, json_t *nodes, GError **error);
 
 #endif

@@ -205,3 +205,23 @@ n3 a 'b"
     iops run --scheduler=slurm job.sh
     traced "n1 n2 n3"
 }
+
+@test "every MPI rank on three nodes is reported, under srun and under mpirun with a bare ssh" {
+    command -v mpicc.openmpi >/dev/null || cannot_run "needs Open MPI; run ./setup.sh deps mpi"
+    mpicc.openmpi -w -o overlap "$TESTS/mpi/programs/overlap.c"
+    # As ssh would: no variable arrives.
+    echo 'exec srun --overlap -N1 -n1 --mem=0 -w "$1" env -i PATH=/usr/bin:/bin sh -c "${*:2}"' | script bare-ssh
+    script job.sh <<'END'
+#SBATCH -N3 --ntasks-per-node=2 -o job.out
+export OMPI_MCA_mpi_yield_when_idle=1
+srun --mpi=pmix ./overlap wait 1 300
+mpirun.openmpi ./overlap wait 1 50
+mpirun.openmpi --mca plm rsh --mca plm_rsh_agent "$PWD/bare-ssh" --mca plm_rsh_no_tree_spawn 1 \
+    --leave-session-attached -x HOME overlap wait 1 50
+END
+    iops --plugins=pmpi run --scheduler=slurm job.sh || { cat job.out && false; }
+    same "$(jq -r '.launches[] | [.complete, .io.write.bytes, .per_rank[].node] | join(" ")' "$REPETITION/__iops_mpi.json" | uniq -c | xargs)" \
+        "3 true 25165824 n1 n1 n2 n2 n3 n3"
+    expect '.probes.pmpi.state == "ok" and .metrics.mpi_ranks == 6'
+    same "$(find "$REPETITION" -name '__iops_mpi_*' | wc -l)" 3
+}

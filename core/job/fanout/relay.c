@@ -42,8 +42,7 @@ struct relay {
 
 static void write_off(struct relay *relay, const struct route *route, const char *why)
 {
-    EACH_REMOTE(relay, route, remote)
-    {
+    EACH_REMOTE (relay, route, remote) {
         remote->gone = true;
         if (remote->reached != AGENT_DONE)
             roster_blame(remote, "%s", why);
@@ -57,8 +56,8 @@ static void launch(struct relay *relay, struct route *route, const json_t *spec,
 
     launcher_start(&route->launcher, spec, prologue,
                    (const char *const[]){relay->program, "agent", mailbox, NULL}, &error);
-    EACH_REMOTE(relay, route, remote)
-    remote->launcher = &route->launcher;
+    EACH_REMOTE (relay, route, remote)
+        remote->launcher = &route->launcher;
     if (error)
         write_off(relay, route, error->message);
 }
@@ -91,8 +90,8 @@ static void strand(struct relay *relay, struct route *route)
         g_strdup_printf(QUIET "; mkdir -m 700 %s || exit; %s", folder, orders);
     launcher_clear(&route->launcher);
     launch(relay, route, spec, prologue, route->stranded);
-    EACH_REMOTE(relay, route, remote)
-    remote->stranded = true;
+    EACH_REMOTE (relay, route, remote)
+        remote->stranded = true;
 }
 
 static void on_launcher_end(struct relay *relay, struct route *route)
@@ -100,8 +99,8 @@ static void on_launcher_end(struct relay *relay, struct route *route)
     g_autofree char *end = launcher_describe(&route->launcher);
     bool unheard = true;
 
-    EACH_REMOTE(relay, route, remote)
-    unheard &= !remote->heard;
+    EACH_REMOTE (relay, route, remote)
+        unheard &= !remote->heard;
     if (route->stranded && route->courier.spec && route->launcher.wait_status == 0) {
         g_autofree char *where = g_strdup_printf(
             "it cannot see the run folder, so its traces stay there, in %s", route->stranded);

@@ -123,8 +123,9 @@ static enum iops_status oar_find(const struct iops_host *host, void *state, cons
     (void)state;
     command_add(command, "--user=%s", g_get_user_name());
     g_autoptr(json_t) records = read_records(host, command);
-    json_object_foreach(records, id, record) if (strstr(records_text(record, "command"), mark))
-        batch_reply_id(host, id);
+    json_object_foreach (records, id, record)
+        if (strstr(records_text(record, "command"), mark))
+            batch_reply_id(host, id);
     return records ? IOPS_OK : IOPS_UNAVAILABLE;
 }
 

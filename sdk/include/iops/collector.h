@@ -41,7 +41,8 @@ struct iops_collector {
     /* Set this node's metrics from all that was measured so far. Called after finish, and now and
      * then before it so that a killed job keeps figures. */
     enum iops_status (*report)(const struct iops_host *host, void *state);
-    /* Set metrics that need every node's data. Called on the submitting host, without open. */
+    /* Set metrics that need every node's data. Called on the submitting host, without open.
+     * It may call partial, or return IOPS_UNAVAILABLE if the nodes found nothing. */
     enum iops_status (*summarize)(const struct iops_host *host);
 };
 

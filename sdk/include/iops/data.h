@@ -58,6 +58,7 @@ struct iops_column {
 enum iops_series_flag {
     IOPS_SERIES_NO_SUMMARY = 1, /* the plugin reports its own metrics instead */
     IOPS_SERIES_BARE_NAME = 2,  /* the file is named without the plugin's name */
+    IOPS_SERIES_EVENTS = 4,     /* its rows are events, not samples, so it is no curve over time */
 };
 
 /* A series is stored as __iops_PLUGIN[_name]_trace_HOST_ATTEMPT.csv. The host puts the columns

@@ -77,9 +77,9 @@ struct iops_host {
     size_t (*option_count)(const struct iops_host *host, const char *name);
     const char *(*option_item)(const struct iops_host *host, const char *name, size_t index);
 
-    /* Where the plugin runs. Texts: "node", "attempt", "folder" (for this node's records) and
-     * "spool" (private, node-local, deleted with the job). Numbers: "node_count" and "interval".
-     * NULL or NaN for what does not apply. */
+    /* Where the plugin runs. Texts: "node", "token" (unique to the job), "attempt", "folder" (for
+     * this node's records) and "spool" (private, node-local, deleted with the job). Numbers:
+     * "node_count" and "interval". NULL or NaN for what does not apply. */
     const char *(*info)(const struct iops_host *host, const char *key);
     double (*info_number)(const struct iops_host *host, const char *key);
     /* A path under /proc or /sys, moved below IOPS_SYSROOT if that is set. */
@@ -93,7 +93,8 @@ struct iops_host {
                                              const struct iops_command *command);
 
     /* Facts go to __iops_PLUGIN.json, in the order first set; NULL text is JSON's null. An
-     * annotation says how a fact or metric was obtained, or why it was not. */
+     * annotation says how a fact or metric was obtained, or why it was not. A metric's
+     * "bound" of "lower" or "upper" is shown with its value. */
     void (*fact_text)(const struct iops_host *host, const char *key, const char *text);
     void (*fact_number)(const struct iops_host *host, const char *key, double value);
     void (*annotate)(const struct iops_host *host, const char *key, const char *attribute,
@@ -139,6 +140,12 @@ struct iops_host {
     void (*reply_job)(const struct iops_host *host, const struct iops_job_report *job);
     void (*reply_node)(const struct iops_host *host, const char *name, bool here);
     void (*reply_launcher)(const struct iops_host *host, const struct iops_launcher *launcher);
+
+    /* For summarize: a line for the summary, below the plugin's metrics. */
+    void (*remark)(const struct iops_host *host, const char *format, ...) IOPS_PRINTF(2, 3);
+    /* As env_set, but only if the job has other nodes and iops has started on all of them. For a
+     * variable that would break the job where the installation cannot be seen. */
+    void (*env_set_for_nodes)(const struct iops_host *host, const char *name, const char *value);
 };
 
 #endif

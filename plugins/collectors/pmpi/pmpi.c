@@ -1,0 +1,185 @@
+/* The MPI profile: attaches the tracer to the job, and gathers what its ranks record. */
+#include "pmpi/records.h"
+#include "pmpi/segment.h"
+#include "pmpi/shim/start_rank.h"
+#include "pmpi/summary/summary.h"
+#include "pmpi/transfer.h"
+#include "pmpi/watch.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <iops/plugin.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#define FORK_AGENT "OMPI_MCA_orte_fork_agent"
+
+static const struct iops_column columns[] = {
+    {.name = "ranks", .combine = IOPS_COMBINE_SUM},
+    {.name = "mpi_time_pct", .unit = "%", .decimals = 2},
+    {.name = "mpiio_read_bytes", .unit = "B", .kind = IOPS_DELTA},
+    {.name = "mpiio_write_bytes", .unit = "B", .kind = IOPS_DELTA},
+};
+
+#define METRIC(name, unit, label, flags)                                                           \
+    {                                                                                              \
+        name, unit, label, IOPS_SCOPE_JOB, IOPS_COMBINE_MAX, IOPS_METRIC_BARE_NAME | (flags)       \
+    }
+#define DETAIL IOPS_METRIC_DETAIL
+#define IO_METRICS(prefix, what, flags)                                                            \
+    METRIC(prefix "bytes", "B", what " bytes", flags),                                             \
+        METRIC(prefix "blocked_s", "s", what " blocked, mean per rank", flags),                    \
+        METRIC(prefix "throughput", "B/s", what " throughput", flags),                             \
+        METRIC(prefix "required_bandwidth", "B/s", what " needs, peak", flags),                    \
+        METRIC(prefix "required_bandwidth_median", "B/s", what " needs, median", DETAIL),          \
+        METRIC(prefix "hidden", NULL, what " is hidden (1 or 0)", DETAIL)
+
+static const struct iops_metric metrics[] = {
+    METRIC("mpi_ranks", NULL, "ranks", 0),
+    METRIC("mpi_launches", NULL, "launches", DETAIL),
+    METRIC("mpi_time_pct", "%", "time in MPI", 0),
+    METRIC("mpi_imbalance_pct", "%", "imbalance outside MPI", 0),
+    IO_METRICS("mpiio_", "MPI-IO", 0),
+    METRIC("mpiio_throughput_is_bound", NULL, "throughput is a lower bound (1 or 0)", DETAIL),
+    METRIC("mpiio_blocked_pct", "%", "MPI-IO blocked, share of the run", DETAIL),
+    METRIC("mpiio_management_s", "s", "open, close and such, per rank", DETAIL),
+    IO_METRICS("mpiio_read_", "read:", DETAIL),
+    IO_METRICS("mpiio_write_", "write:", DETAIL),
+    METRIC("ranks_here", NULL, NULL, IOPS_METRIC_INTERNAL),
+};
+
+struct profiler {
+    char *libraries; /* the installation's lib folder */
+    struct watch *watch;
+    struct watch_totals sampled;
+    struct iops_series *timeline, *transfers;
+};
+
+static enum iops_status pmpi_open(const struct iops_host *host, void **state)
+{
+    Dl_info self;
+
+    if (!dladdr(columns, &self))
+        return host->fail(host, "cannot find its own file");
+    g_autofree char *own = realpath(self.dli_fname, NULL), *folder = g_path_get_dirname(own);
+    g_autofree char *above = g_build_filename(folder, "../../..", NULL);
+    g_autofree char *libraries = realpath(above, NULL);
+    g_autofree char *shim = g_build_filename(libraries, "libpspmpi.so.0", NULL);
+    if (access(shim, R_OK) != 0)
+        return host->unavailable(host, "%s is missing; install iops again", shim);
+    if (strpbrk(libraries, " :$"))
+        return host->unavailable(host,
+                                 "LD_PRELOAD cannot hold the space, colon or $ in %s; move the "
+                                 "installation",
+                                 libraries);
+    struct profiler *profiler = *state = g_new0(struct profiler, 1);
+    profiler->libraries = g_steal_pointer(&libraries);
+    return IOPS_OK;
+}
+
+static void pmpi_close(void *state)
+{
+    struct profiler *self = state;
+
+    watch_free(self->watch);
+    g_free(self->libraries);
+    g_free(self);
+}
+
+static void attach_to_job(const struct iops_host *host, const struct profiler *self,
+                          const char *stem)
+{
+    g_autofree char *shim = g_build_filename(self->libraries, "libpspmpi.so.0", NULL);
+    g_autofree char *starter = g_build_filename(self->libraries, "iops/mpi/start-rank", NULL);
+
+    host->env_prepend(host, "LD_PRELOAD", shim);
+    host->env_prepend(host, "ASAN_OPTIONS", START_RANK_ASAN_OPTION);
+    host->env_set(host, SEGMENT_VARIABLE, stem);
+    /* Its path goes unquoted through a remote shell. */
+    if (g_getenv(FORK_AGENT) || strpbrk(starter, "\"'`\\"))
+        return;
+    host->env_set_for_nodes(host, FORK_AGENT, starter);
+    host->env_set_for_nodes(host, START_RANK_SHIM, shim);
+    host->env_set_for_nodes(host, START_RANK_STEM, stem);
+}
+
+static enum iops_status pmpi_prepare(const struct iops_host *host, void *state)
+{
+    struct profiler *self = state;
+    /* The same on every node, and in memory, where writing to a page never waits for a disk. */
+    g_autofree char *stem =
+        g_strdup_printf("/dev/shm/%s-%s-", host->info(host, "token"), host->info(host, "attempt"));
+    char folder[PATH_MAX];
+
+    if (!segment_folder(folder, sizeof folder, stem) || !(self->watch = watch_start(folder)))
+        return host->unavailable(host, "cannot create %s: %s", folder, g_strerror(errno));
+    self->timeline = host->series_declare(
+        host, &(struct iops_series_spec){IOPS_COLUMNS(columns), .scope = IOPS_SCOPE_JOB,
+                                         .flags = IOPS_SERIES_NO_SUMMARY});
+    self->transfers = transfer_declare(host);
+    attach_to_job(host, self, stem);
+    return IOPS_OK;
+}
+
+static void write_transfers(const struct iops_host *host, const struct profiler *self)
+{
+    g_autoptr(GArray) transfers = watch_take_transfers(self->watch);
+
+    for (guint i = 0; i < transfers->len; i++)
+        transfer_write(host, self->transfers, &g_array_index(transfers, struct transfer, i));
+}
+
+static enum iops_status pmpi_sample(const struct iops_host *host, void *state)
+{
+    struct profiler *self = state;
+    struct watch_totals last = self->sampled, now = self->sampled = watch_totals(self->watch);
+    double seconds = now.seconds - last.seconds;
+
+    write_transfers(host, self);
+    if (seconds <= 0)
+        return IOPS_OK;
+    host->row_real(self->timeline, now.running + now.ended - last.ended);
+    host->row_real(self->timeline,
+                   CLAMP((now.mpi_seconds - last.mpi_seconds) / seconds * 100, 0, 100));
+    for (int direction = 0; direction < IO_DIRECTIONS; direction++)
+        host->row_real(self->timeline, now.bytes[direction] - last.bytes[direction]);
+    host->row_end(self->timeline);
+    return IOPS_OK;
+}
+
+static enum iops_status pmpi_finish(const struct iops_host *host, void *state,
+                                    const struct iops_outcome *outcome)
+{
+    struct profiler *self = state;
+
+    (void)outcome;
+    watch_stop(self->watch);
+    write_transfers(host, self);
+    return IOPS_OK;
+}
+
+static enum iops_status pmpi_report(const struct iops_host *host, void *state)
+{
+    g_autoptr(json_t) record = watch_describe(((struct profiler *)state)->watch);
+    g_autofree char *name = records_node_file(host, host->info(host, "node"));
+
+    host->metric(host, "ranks_here", (double)json_array_size(json_object_get(record, "processes")));
+    if (record)
+        records_write(host, name, record);
+    return IOPS_OK;
+}
+
+static const struct iops_collector ops = {.size = sizeof ops,
+                                          .open = pmpi_open,
+                                          .close = pmpi_close,
+                                          .flags = IOPS_COLLECTOR_SCRIPT_NODE,
+                                          .prepare = pmpi_prepare,
+                                          .sample = pmpi_sample,
+                                          .finish = pmpi_finish,
+                                          .report = pmpi_report,
+                                          .summarize = summary_make};
+
+IOPS_PLUGIN(.type = "collector/pmpi", .name = "pmpi", .version = "1.0",
+            .summary =
+                "MPI calls and MPI-IO of unmodified programs, and whether their I/O is hidden",
+            IOPS_METRICS(metrics), .ops = &ops);

@@ -1,0 +1,32 @@
+/* One rank's segment, as its node's worker reads it. Nothing in it is trusted to be whole. */
+#ifndef PLUGINS_PMPI_PROCESS_H
+#define PLUGINS_PMPI_PROCESS_H
+
+#include "pmpi/fields.h"
+#include "pmpi/segment.h"
+
+struct process {
+    int id; /* counts the node's ranks, over all launches */
+    int fd;
+    struct segment *segment;
+    double epoch_offset; /* the wall clock less the monotonic one */
+    double seconds_per_tick;
+    uint64_t now; /* when it was last seen alive */
+    bool gone;
+    uint64_t dropped; /* intervals that the worker had no room for */
+};
+
+/* Map the file. NULL if it is no segment of this version. */
+struct process *process_open(const char *path, int id, double epoch_offset);
+void process_free(void *data);
+/* Take the time, and see whether it lives. Returns whether it can still record anything. */
+bool process_look(struct process *process);
+
+double process_seconds(const struct process *process, uint64_t ticks);
+/* Seconds since the epoch. */
+double process_time(const struct process *process, uint64_t ticks);
+double process_lifetime(const struct process *process);
+double process_mpi_seconds(const struct process *process);
+json_t *process_describe(const struct process *process);
+
+#endif

@@ -1,0 +1,66 @@
+#include "pmpi/shim/entries.h"
+
+#include "pmpi/shim/binding.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define ENTRY(symbol, words, args) static int first_##symbol words;
+#include "pmpi-calls.inc"
+
+static any_function *_Atomic targets[ENTRY_COUNT] = {
+#define ENTRY(symbol, words, args) (any_function *)first_##symbol,
+#include "pmpi-calls.inc"
+};
+
+const char *entries_name(int entry)
+{
+    /* Not pointers, which every process of the job would have to relocate. */
+    static const char names[][40] = {
+#define ENTRY(symbol, words, args) "MPI_" #symbol,
+#include "pmpi-calls.inc"
+    };
+
+    return names[entry];
+}
+
+static int no_such_call(void)
+{
+    const int mpi_err_other = 15;
+
+    return mpi_err_other;
+}
+
+/* Without a real MPI, the symbol may still be in a library of serial stand-ins. */
+static any_function *resolve(enum entry_id entry)
+{
+    const struct hookup *hookup = binding_get();
+    any_function *target = hookup ? hookup->calls[entry] : binding_find_next(entries_name(entry));
+
+    if (!target)
+        return (any_function *)no_such_call;
+    atomic_store(&targets[entry], target);
+    return target;
+}
+
+#define ENTRY(symbol, words, args)                                                                 \
+    __attribute__((cold)) static int first_##symbol words                                          \
+    {                                                                                              \
+        return ((int(*) words)resolve(ENTRY_##symbol))args;                                        \
+    }                                                                                              \
+    static int jump_##symbol words                                                                 \
+    {                                                                                              \
+        return ((int(*) words)atomic_load_explicit(&targets[ENTRY_##symbol],                       \
+                                                   memory_order_acquire))args;                     \
+    }                                                                                              \
+    HOOKUP_EXPORT int MPI_##symbol words __attribute__((alias("jump_" #symbol)));
+#include "pmpi-calls.inc"
+
+any_function *entries_find(const char *name)
+{
+#define ENTRY(symbol, words, args)                                                                 \
+    if (strcmp(name, entries_name(ENTRY_##symbol)) == 0)                                           \
+        return (any_function *)jump_##symbol;
+#include "pmpi-calls.inc"
+    return NULL;
+}

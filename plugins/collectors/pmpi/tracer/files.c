@@ -1,0 +1,57 @@
+#include "pmpi/tracer/files.h"
+
+#include <string.h>
+
+enum { OPEN_LIMIT = 2 * SEGMENT_FILES };
+
+static struct {
+    MPI_File handle;
+    int slot;
+} open_files[OPEN_LIMIT];
+static int open_count;
+
+static int slot_for(const char *name)
+{
+    struct segment *segment = tracer.segment;
+    size_t length = strlen(name);
+    /* The end of a path says more than its start. */
+    const char *kept = name + (length < SEGMENT_PATH_BYTES ? 0 : length - SEGMENT_PATH_BYTES + 1);
+
+    for (uint32_t slot = 1; slot <= segment->file_count; slot++)
+        if (strcmp(segment->files[slot].path, kept) == 0)
+            return (int)slot;
+    if (segment->file_count + 1 == SEGMENT_FILES)
+        return 0;
+    memcpy(segment->files[segment->file_count + 1].path, kept, strlen(kept) + 1);
+    return (int)++segment->file_count;
+}
+
+void files_open(MPI_File handle, const char *name)
+{
+    int slot = open_count < OPEN_LIMIT ? slot_for(name) : 0;
+
+    if (slot) {
+        open_files[open_count].handle = handle;
+        open_files[open_count++].slot = slot;
+    }
+}
+
+int files_slot(MPI_File handle)
+{
+    for (int i = open_count - 1; i >= 0; i--)
+        if (open_files[i].handle == handle)
+            return open_files[i].slot;
+    return 0;
+}
+
+int files_close(const MPI_File *handle)
+{
+    for (int i = 0; handle && i < open_count; i++)
+        if (open_files[i].handle == *handle) {
+            int slot = open_files[i].slot;
+
+            open_files[i] = open_files[--open_count];
+            return slot;
+        }
+    return 0;
+}

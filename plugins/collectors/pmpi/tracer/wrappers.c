@@ -1,0 +1,64 @@
+/* The wrappers that calls.def describes. */
+#include "pmpi/tracer/wrappers.h"
+
+#include "pmpi/tracer/collectives.h"
+#include "pmpi/tracer/completion.h"
+#include "pmpi/tracer/files.h"
+#include "pmpi/tracer/io.h"
+#include "pmpi/tracer/notices.h"
+#include "pmpi/tracer/profiles.h"
+
+static void forget_communicator(const MPI_Comm *comm)
+{
+    messages_forget_ranks();
+    if (comm)
+        profiles_close_communicator(*comm);
+}
+
+#define NEED_STATUS(status)                                                                        \
+    MPI_Status own_status;                                                                         \
+    if (status == MPI_STATUS_IGNORE)                                                               \
+    status = &own_status
+
+#define DEFINE_WRAPPER(symbol, name, parameters, args, comm, before, after)                        \
+    static int wrap_##symbol parameters                                                            \
+    {                                                                                              \
+        struct call call[1];                                                                       \
+                                                                                                   \
+        if (!call_enter(call, CALL_##name))                                                        \
+            return NEXT(symbol) args;                                                              \
+        before;                                                                                    \
+        call_go();                                                                                 \
+        int code = NEXT(symbol) args;                                                              \
+        call_stop(call);                                                                           \
+        if (code == MPI_SUCCESS)                                                                   \
+            after;                                                                                 \
+        call_leave(call, comm);                                                                    \
+        return code;                                                                               \
+    }                                                                                              \
+    _Static_assert(                                                                                \
+        __builtin_types_compatible_p(__typeof__(wrap_##symbol), __typeof__(PMPI_##symbol)),        \
+        "calls.def disagrees with mpi.h about " #symbol);
+
+#define WRAP DEFINE_WRAPPER
+#if MPI_VERSION >= 4
+#define WRAP_LARGE DEFINE_WRAPPER
+#endif
+#include "pmpi-calls.inc" /* NOLINT(performance-no-int-to-ptr): MPICH's MPI_STATUS_IGNORE */
+
+static void install(any_function **calls, enum entry_id entry, any_function *wrapper)
+{
+    tracer.next[entry] = calls[entry];
+    if (calls[entry])
+        calls[entry] = wrapper;
+}
+
+void wrappers_install(any_function **calls)
+{
+#define CUSTOM(symbol) install(calls, ENTRY_##symbol, (any_function *)wrap_##symbol);
+#define WRAP(symbol, ...) CUSTOM(symbol)
+#if MPI_VERSION >= 4
+#define WRAP_LARGE(symbol, ...) CUSTOM(symbol)
+#endif
+#include "pmpi-calls.inc"
+}

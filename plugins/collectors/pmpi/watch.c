@@ -1,0 +1,217 @@
+#include "pmpi/watch.h"
+
+#include "pmpi/process.h"
+#include "pmpi/transfer.h"
+
+#include <sys/stat.h>
+
+enum { LOOK_EVERY_US = 50000, TRANSFER_LIMIT = 500000 };
+
+struct watch {
+    char *folder;
+    double epoch_offset;
+    GThread *thread;
+    GMutex mutex; /* for all below */
+    GCond wake;
+    bool stopping;
+
+    GPtrArray *running;
+    json_t *ended, *untraced;
+    struct watch_totals ended_totals;
+    GArray *transfers;
+    size_t transfer_count;
+    int next_id;
+};
+
+static void keep(struct watch *watch, struct process *process, const struct interval *interval)
+{
+    bool overlapped = interval->window > 0;
+
+    if (watch->transfer_count++ >= TRANSFER_LIMIT) {
+        process->dropped++;
+        return;
+    }
+    struct transfer transfer = {
+        .process = process->id,
+        .rank = process->segment->rank,
+        .direction = interval->direction == IO_WRITE,
+        .exact = interval->exact,
+        .start = process_time(process, interval->start),
+        .end = process_time(process, interval->end),
+        .issued = overlapped ? process_time(process, interval->issued) : NAN,
+        .awaited = overlapped ? process_time(process, interval->awaited) : NAN,
+        .window = overlapped ? process_seconds(process, interval->window) : NAN,
+        .active = process_seconds(process, interval->active),
+        .blocked = process_seconds(process, interval->blocked),
+        .bytes = (double)interval->bytes,
+        .operations = interval->operations,
+    };
+    g_array_append_val(watch->transfers, transfer);
+}
+
+static void drain(struct watch *watch, struct process *process)
+{
+    struct segment *segment = process->segment;
+    uint64_t read = atomic_load(&segment->ring_read), written = atomic_load(&segment->ring_written);
+
+    for (uint64_t i = 0; i < MIN(written - read, SEGMENT_RING); i++)
+        keep(watch, process, &segment->ring[(read + i) % SEGMENT_RING]);
+    atomic_store(&segment->ring_read, written);
+}
+
+static void add_to_totals(struct watch_totals *totals, const struct process *process)
+{
+    totals->seconds += process_lifetime(process);
+    totals->mpi_seconds += process_mpi_seconds(process);
+    for (int direction = 0; direction < IO_DIRECTIONS; direction++)
+        totals->bytes[direction] += (double)process->segment->io[direction].bytes;
+}
+
+static void retire(struct watch *watch, struct process *process)
+{
+    for (int direction = 0; direction < IO_DIRECTIONS; direction++)
+        if (process->segment->io[direction].run.operations)
+            keep(watch, process, &process->segment->io[direction].run);
+    add_to_totals(&watch->ended_totals, process);
+    watch->ended_totals.ended++;
+    json_array_append_new(watch->ended, process_describe(process));
+}
+
+static void note_untraced(struct watch *watch, const char *why)
+{
+    g_autofree char *valid = g_utf8_make_valid(why, -1);
+
+    json_object_set_new(watch->untraced, valid, json_true());
+}
+
+/* Each file is deleted once it is open, so that its memory goes with us whatever happens. */
+static void take_arrivals(struct watch *watch, bool last)
+{
+    g_autoptr(GDir) folder = g_dir_open(watch->folder, 0, NULL);
+
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(watch->folder, name, NULL), *text = NULL;
+
+        if (g_str_has_suffix(name, SEGMENT_SUFFIX)) {
+            struct process *process = process_open(path, watch->next_id++, watch->epoch_offset);
+
+            if (process)
+                g_ptr_array_add(watch->running, process);
+            else
+                note_untraced(watch, "a rank's record could not be opened; it may be linked with "
+                                     "the libpspmpi of another version of iops");
+        } else if (g_str_has_suffix(name, SEGMENT_NOTE_SUFFIX)) {
+            if (g_file_get_contents(path, &text, NULL, NULL))
+                note_untraced(watch, text);
+        } else if (!last) {
+            continue;
+        }
+        unlink(path);
+    }
+}
+
+static void look(struct watch *watch, bool last)
+{
+    take_arrivals(watch, last);
+    for (guint i = watch->running->len; i-- > 0;) {
+        struct process *process = watch->running->pdata[i];
+        bool going = process_look(process);
+
+        drain(watch, process);
+        if (!going || last) {
+            retire(watch, process);
+            g_ptr_array_remove_index_fast(watch->running, i);
+        }
+    }
+}
+
+static void *keep_looking(void *data)
+{
+    struct watch *watch = data;
+
+    g_mutex_lock(&watch->mutex);
+    while (!watch->stopping) {
+        look(watch, false);
+        g_cond_wait_until(&watch->wake, &watch->mutex, g_get_monotonic_time() + LOOK_EVERY_US);
+    }
+    g_mutex_unlock(&watch->mutex);
+    return NULL;
+}
+
+struct watch *watch_start(const char *folder)
+{
+    if (mkdir(folder, 0700) != 0)
+        return NULL;
+    struct watch *watch = g_new0(struct watch, 1);
+    watch->folder = g_strdup(folder);
+    watch->epoch_offset = (double)g_get_real_time() / 1e6 - (double)ticks_nanoseconds() / 1e9;
+    watch->running = g_ptr_array_new_with_free_func(process_free);
+    watch->ended = json_array();
+    watch->untraced = json_object();
+    watch->transfers = g_array_new(FALSE, FALSE, sizeof(struct transfer));
+    g_mutex_init(&watch->mutex);
+    g_cond_init(&watch->wake);
+    watch->thread = g_thread_new("iops:pmpi", keep_looking, watch);
+    return watch;
+}
+
+void watch_stop(struct watch *watch)
+{
+    if (!watch->thread)
+        return;
+    g_mutex_lock(&watch->mutex);
+    watch->stopping = true;
+    g_cond_signal(&watch->wake);
+    g_mutex_unlock(&watch->mutex);
+    g_thread_join(g_steal_pointer(&watch->thread));
+    look(watch, true);
+    rmdir(watch->folder);
+}
+
+void watch_free(struct watch *watch)
+{
+    if (!watch)
+        return;
+    watch_stop(watch);
+    g_ptr_array_unref(watch->running);
+    g_array_unref(watch->transfers);
+    json_decref(watch->ended);
+    json_decref(watch->untraced);
+    g_mutex_clear(&watch->mutex);
+    g_cond_clear(&watch->wake);
+    g_free(watch->folder);
+    g_free(watch);
+}
+
+struct watch_totals watch_totals(struct watch *watch)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&watch->mutex);
+
+    look(watch, false);
+    struct watch_totals totals = watch->ended_totals;
+    for (guint i = 0; i < watch->running->len; i++)
+        add_to_totals(&totals, watch->running->pdata[i]);
+    totals.running = (int)watch->running->len;
+    return totals;
+}
+
+GArray *watch_take_transfers(struct watch *watch)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&watch->mutex);
+    GArray *taken = watch->transfers;
+
+    watch->transfers = g_array_new(FALSE, FALSE, sizeof(struct transfer));
+    return taken;
+}
+
+json_t *watch_describe(struct watch *watch)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&watch->mutex);
+
+    if (watch->next_id == 0 && json_object_size(watch->untraced) == 0)
+        return NULL;
+    json_t *processes = json_copy(watch->ended);
+    for (guint i = 0; i < watch->running->len; i++)
+        json_array_append_new(processes, process_describe(watch->running->pdata[i]));
+    return json_pack("{so so}", "processes", processes, "untraced", json_copy(watch->untraced));
+}
