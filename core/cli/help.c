@@ -40,6 +40,7 @@ void help_print(void)
           "  iops --plugins=io,gpu run --interval=0.5 job.sh\n"
           "  iops run --scheduler=slurm job.sh      # submit a batch script\n"
           "  iops run -- srun ./solver              # in your own allocation\n"
+          "  iops --plugins=pmpi run -- mpirun -np 4 ./solver\n"
           "  iops run --set benchmark.probes.io.paths=/scratch -- fio write.fio\n"
           "  iops run --repetitions=5 -- ./solver && iops show --json\n"
           "\n"

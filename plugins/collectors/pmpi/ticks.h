@@ -7,6 +7,12 @@
 #include <stdint.h>
 #include <time.h>
 
+#if defined(__x86_64__)
+#define TICKS_HAVE_COUNTER 1
+#else
+#define TICKS_HAVE_COUNTER 0
+#endif
+
 static inline uint64_t ticks_nanoseconds(void)
 {
     struct timespec now;
@@ -17,7 +23,7 @@ static inline uint64_t ticks_nanoseconds(void)
 
 static inline uint64_t ticks_read(bool counter)
 {
-#if defined(__x86_64__)
+#if TICKS_HAVE_COUNTER
     if (__builtin_expect(counter, 1))
         return __builtin_ia32_rdtsc();
 #endif

@@ -24,7 +24,7 @@ struct scratch {
 /* Look the handles up before the call nulls them. *statuses is replaced if the caller ignores it,
  * since only a status tells what was received. */
 HOT struct completion begin(struct scratch *scratch, const struct call *call, bool waits, int count,
-                            const MPI_Request *handles, MPI_Status **statuses, bool ignored)
+                            const MPI_Request *handles, MPI_Status **statuses)
 {
     struct completion completion = {.waits = waits, .tracked = scratch->tracked};
     MPI_Status *own = scratch->statuses;
@@ -32,10 +32,11 @@ HOT struct completion begin(struct scratch *scratch, const struct call *call, bo
     if (!requests_table.count || count <= 0 || !handles)
         return completion;
     if (UNLIKELY(count > ON_STACK)) {
-        own = completion.allocated = malloc((size_t)count * (sizeof *own + sizeof(void *) + 4));
-        if (!own)
+        completion.allocated = malloc((size_t)count * (sizeof *own + sizeof(void *)));
+        if (!completion.allocated)
             return completion;
-        completion.tracked = (struct request **)(own + count + count % 2);
+        completion.tracked = completion.allocated;
+        own = (MPI_Status *)(completion.tracked + count);
     }
     completion.count = count;
     for (int i = 0; i < count; i++) {
@@ -51,7 +52,8 @@ HOT struct completion begin(struct scratch *scratch, const struct call *call, bo
             completion.messages += handles[i] != MPI_REQUEST_NULL;
         }
     }
-    if (ignored)
+    /* Both MPIs give MPI_STATUSES_IGNORE the same value. */
+    if (*statuses == MPI_STATUS_IGNORE)
         *statuses = own;
     return completion;
 }
@@ -138,8 +140,8 @@ static void account_transfers(struct completion completion, uint64_t start, uint
 }
 
 /* After a failure, only the handles say which requests are gone. */
-HOT int finish(struct completion *completion, struct call *call, const MPI_Request *handles,
-               int code)
+HOT void finish(struct completion *completion, const struct call *call, const MPI_Request *handles,
+                int code)
 {
     for (int i = 0; UNLIKELY(code != MPI_SUCCESS) && i < completion->count; i++)
         if (handles[i] == MPI_REQUEST_NULL)
@@ -151,8 +153,6 @@ HOT int finish(struct completion *completion, struct call *call, const MPI_Reque
             completion->tracked[i]->claimed = false;
     if (UNLIKELY(completion->allocated))
         free(completion->allocated);
-    call_leave(call, MPI_COMM_NULL);
-    return code;
 }
 
 void completion_end_split(const struct call *call, MPI_File file, const MPI_Status *status)
@@ -166,22 +166,6 @@ void completion_end_split(const struct call *call, MPI_File file, const MPI_Stat
     account_transfers(completion, call->start, call->end);
 }
 
-/* on_success says which requests the call has completed. */
-#define COMPLETION(name, waits, named, handles, statuses, ignore, args, on_success)                \
-    struct call call;                                                                              \
-    struct scratch scratch;                                                                        \
-                                                                                                   \
-    if (!call_enter(&call, CALL_##name))                                                           \
-        return NEXT(name) args;                                                                    \
-    struct completion completion =                                                                 \
-        begin(&scratch, &call, waits, named, handles, &statuses, statuses == ignore);              \
-    call_go();                                                                                     \
-    int code = NEXT(name) args;                                                                    \
-    call_stop(&call);                                                                              \
-    if (code == MPI_SUCCESS && completion.count)                                                   \
-        on_success;                                                                                \
-    return finish(&completion, &call, handles, code)
-
 HOT void complete_some(struct completion *completion, int count, const int *indices,
                        const MPI_Status *statuses)
 {
@@ -189,65 +173,49 @@ HOT void complete_some(struct completion *completion, int count, const int *indi
         complete(completion, indices ? indices[i] : i, &statuses[i]);
 }
 
-/* NOLINTBEGIN(performance-no-int-to-ptr): MPICH's MPI_STATUS_IGNORE */
+#define BODY(name, args, waits, named, handles, on_success)                                        \
+    struct call call;                                                                              \
+    struct scratch scratch;                                                                        \
+                                                                                                   \
+    call_enter(&call, CALL_##name, plain);                                                         \
+    struct completion completion = begin(&scratch, &call, waits, named, handles, &status);         \
+    call_go(plain);                                                                                \
+    int code = NEXT(name) args;                                                                    \
+    call_stop(&call, plain);                                                                       \
+    if (code == MPI_SUCCESS && completion.count)                                                   \
+        on_success;                                                                                \
+    finish(&completion, &call, handles, code);                                                     \
+    call_leave(&call, MPI_COMM_NULL, plain);                                                       \
+    return code
 
-int wrap_Wait(MPI_Request *request, MPI_Status *status)
-{
-    COMPLETION(Wait, true, 1, request, status, MPI_STATUS_IGNORE, (request, status),
-               complete(&completion, 0, status));
-}
+/* on_success says which of the named requests the call has completed. */
+#define COMPLETION(name, parameters, args, waits, named, handles, on_success)                      \
+    TWO_WAYS(extern, name, parameters, args, BODY(name, args, waits, named, handles, on_success))
 
-int wrap_Test(MPI_Request *request, int *flag, MPI_Status *status)
-{
-    COMPLETION(Test, false, 1, request, status, MPI_STATUS_IGNORE, (request, flag, status),
-               complete(&completion, *flag ? 0 : -1, status));
-}
-
-int wrap_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
-{
-    COMPLETION(Waitall, true, count, requests, statuses, MPI_STATUSES_IGNORE,
-               (count, requests, statuses), complete_some(&completion, count, NULL, statuses));
-}
-
-int wrap_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)
-{
-    COMPLETION(Testall, false, count, requests, statuses, MPI_STATUSES_IGNORE,
-               (count, requests, flag, statuses),
-               complete_some(&completion, *flag ? count : 0, NULL, statuses));
-}
-
-int wrap_Waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
-{
-    COMPLETION(Waitany, true, count, requests, status, MPI_STATUS_IGNORE,
-               (count, requests, index, status), complete(&completion, *index, status));
-}
-
-int wrap_Testany(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status)
-{
-    COMPLETION(Testany, false, count, requests, status, MPI_STATUS_IGNORE,
-               (count, requests, index, flag, status),
-               complete(&completion, *flag ? *index : -1, status));
-}
-
-int wrap_Waitsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
-{
-    COMPLETION(Waitsome, true, count, requests, statuses, MPI_STATUSES_IGNORE,
-               (count, requests, done, indices, statuses),
-               complete_some(&completion, *done, indices, statuses));
-}
-
-int wrap_Testsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
-{
-    COMPLETION(Testsome, false, count, requests, statuses, MPI_STATUSES_IGNORE,
-               (count, requests, done, indices, statuses),
-               complete_some(&completion, *done, indices, statuses));
-}
-
+/* clang-format off */
+COMPLETION(Wait, (MPI_Request *request, MPI_Status *status), (request, status),
+           true, 1, request, complete(&completion, 0, status))
+COMPLETION(Test, (MPI_Request *request, int *flag, MPI_Status *status), (request, flag, status),
+           false, 1, request, complete(&completion, *flag ? 0 : -1, status))
+COMPLETION(Waitall, (int count, MPI_Request *requests, MPI_Status *status),
+           (count, requests, status),
+           true, count, requests, complete_some(&completion, count, NULL, status))
+COMPLETION(Testall, (int count, MPI_Request *requests, int *flag, MPI_Status *status),
+           (count, requests, flag, status),
+           false, count, requests, complete_some(&completion, *flag ? count : 0, NULL, status))
+COMPLETION(Waitany, (int count, MPI_Request *requests, int *index, MPI_Status *status),
+           (count, requests, index, status),
+           true, count, requests, complete(&completion, *index, status))
+COMPLETION(Testany, (int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status),
+           (count, requests, index, flag, status),
+           false, count, requests, complete(&completion, *flag ? *index : -1, status))
+COMPLETION(Waitsome, (int count, MPI_Request *requests, int *done, int *which, MPI_Status *status),
+           (count, requests, done, which, status),
+           true, count, requests, complete_some(&completion, *done, which, status))
+COMPLETION(Testsome, (int count, MPI_Request *requests, int *done, int *which, MPI_Status *status),
+           (count, requests, done, which, status),
+           false, count, requests, complete_some(&completion, *done, which, status))
 /* It completes nothing, but can be where the library does the transfer. */
-int wrap_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
-{
-    COMPLETION(Request_get_status, false, 1, (&request), status, MPI_STATUS_IGNORE,
-               (request, flag, status), (void)0);
-}
-
-/* NOLINTEND(performance-no-int-to-ptr) */
+COMPLETION(Request_get_status, (MPI_Request request, int *flag, MPI_Status *status),
+           (request, flag, status),
+           false, 1, (&request), (void)0)

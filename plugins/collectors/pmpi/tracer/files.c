@@ -4,10 +4,8 @@
 
 enum { OPEN_LIMIT = 2 * SEGMENT_FILES };
 
-static struct {
-    MPI_File handle;
-    int slot;
-} open_files[OPEN_LIMIT];
+struct open_file files_latest;
+static struct open_file open_files[OPEN_LIMIT];
 static int open_count;
 
 static int slot_for(const char *name)
@@ -30,22 +28,22 @@ void files_open(MPI_File handle, const char *name)
 {
     int slot = open_count < OPEN_LIMIT ? slot_for(name) : 0;
 
-    if (slot) {
-        open_files[open_count].handle = handle;
-        open_files[open_count++].slot = slot;
-    }
+    files_latest = (struct open_file){handle, slot};
+    if (slot)
+        open_files[open_count++] = files_latest;
 }
 
-int files_slot(MPI_File handle)
+int files_search(MPI_File handle)
 {
     for (int i = open_count - 1; i >= 0; i--)
         if (open_files[i].handle == handle)
-            return open_files[i].slot;
+            return (files_latest = open_files[i]).slot;
     return 0;
 }
 
 int files_close(const MPI_File *handle)
 {
+    files_latest = (struct open_file){0};
     for (int i = 0; handle && i < open_count; i++)
         if (open_files[i].handle == *handle) {
             int slot = open_files[i].slot;

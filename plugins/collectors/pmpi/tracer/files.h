@@ -4,9 +4,21 @@
 
 #include "pmpi/tracer/tracer.h"
 
+struct open_file {
+    MPI_File handle;
+    int slot;
+};
+
+extern struct open_file files_latest __attribute__((visibility("hidden")));
+
 void files_open(MPI_File handle, const char *name);
-int files_slot(MPI_File handle);
+int files_search(MPI_File handle);
 /* Returns the slot that it had. handle may be NULL. */
 int files_close(const MPI_File *handle);
+
+HOT int files_slot(MPI_File handle)
+{
+    return UNLIKELY(files_latest.handle != handle) ? files_search(handle) : files_latest.slot;
+}
 
 #endif

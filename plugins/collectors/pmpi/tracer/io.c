@@ -1,17 +1,6 @@
 #include "pmpi/tracer/io.h"
 
-#include "pmpi/tracer/files.h"
 #include "pmpi/tracer/notices.h"
-
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static uint64_t since(uint64_t from, uint64_t to)
-{
-    return to > from ? to - from : 0;
-}
 
 static uint32_t thread_id(void)
 {
@@ -31,46 +20,29 @@ static void publish(const struct interval *interval)
     atomic_store_explicit(&segment->ring_written, written + 1, memory_order_release);
 }
 
-/* A gap too short to hide a transfer in does not end a run, so a loop of small writes is one. */
-HOT void extend_run(enum io_direction direction, uint64_t start, uint64_t end, uint64_t blocked,
-                    uint64_t bytes, bool exact)
+void io_begin_run(enum io_direction direction, uint64_t start)
 {
-    struct interval *run = &tracer.segment->io[direction].run;
+    struct interval *run = &tracer.segment->io[direction].run, whole = *run;
 
-    if (UNLIKELY(start > run->end + tracer.shortest_window || run->operations == UINT32_MAX)) {
-        struct interval whole = *run;
+    /* In this order, a kill in between loses the run and does not count it twice. */
+    *run = (struct interval){.start = start, .end = start, .direction = direction, .exact = true};
+    atomic_signal_fence(memory_order_seq_cst);
+    if (whole.operations)
+        publish(&whole);
+}
 
-        /* In this order, a kill in between loses the run and does not count it twice. */
-        *run =
-            (struct interval){.start = start, .end = start, .direction = direction, .exact = true};
-        atomic_signal_fence(memory_order_seq_cst);
-        if (whole.operations)
-            publish(&whole);
-    }
-    run->active += since(later(start, run->end), end) + since(start, run->start);
-    run->start = start < run->start ? start : run->start;
+/* Requests can overlap, and finish in any order. */
+static void add_to_run(const struct request *request, uint64_t end, bool exact)
+{
+    struct interval *run = run_at(request->direction, request->start);
+
+    run->active += since(later(request->start, run->end), end) + since(request->start, run->start);
+    run->start = request->start < run->start ? request->start : run->start;
     run->end = later(run->end, end);
-    run->blocked += blocked;
-    run->bytes += bytes;
+    run->blocked += request->blocked;
+    run->bytes += request->bytes;
     run->exact &= exact;
     run->operations++;
-}
-
-HOT void add_blocked(enum io_direction direction, int slot, uint64_t ticks)
-{
-    tracer.segment->io[direction].blocked += ticks;
-    tracer.segment->files[slot].blocked += ticks;
-    thread.blocked_in_io += ticks;
-}
-
-HOT void add_bytes(enum io_direction direction, int slot, uint64_t bytes)
-{
-    struct segment *segment = tracer.segment;
-
-    segment->io[direction].bytes += bytes;
-    segment->io[direction].operations++;
-    segment->files[slot].bytes[direction] += bytes;
-    segment->files[slot].operations[direction]++;
 }
 
 void io_manage_slot(const struct call *call, int slot)
@@ -87,41 +59,10 @@ void io_manage(const struct call *call, MPI_File file)
     io_manage_slot(call, files_slot(file));
 }
 
-HOT void transfer(const struct call *call, enum io_direction direction, int slot, uint64_t bytes)
-{
-    add_blocked(direction, slot, call->end - call->start);
-    extend_run(direction, call->start, call->end, call->end - call->start, bytes, true);
-}
-
 /* It waits for earlier writes, so its time is theirs. */
 void io_sync(const struct call *call, MPI_File file)
 {
     transfer(call, IO_WRITE, files_slot(file), 0);
-}
-
-void io_write(struct call *call, MPI_File file, MPI_Count count, MPI_Datatype type)
-{
-    int slot = files_slot(file);
-
-    call->sent = bytes_of(count, type);
-    add_bytes(IO_WRITE, slot, call->sent);
-    transfer(call, IO_WRITE, slot, call->sent);
-}
-
-/* A read can end early, at the end of the file. */
-static uint64_t bytes_read(uint64_t asked, const MPI_Status *status)
-{
-    return status && bytes_in(status) < asked ? bytes_in(status) : asked;
-}
-
-void io_read(struct call *call, MPI_File file, MPI_Count count, MPI_Datatype type,
-             const MPI_Status *status)
-{
-    int slot = files_slot(file);
-
-    call->received = bytes_read(bytes_of(count, type), status);
-    add_bytes(IO_READ, slot, call->received);
-    transfer(call, IO_READ, slot, call->received);
 }
 
 void io_issue(struct call *call, enum io_direction direction, MPI_File file, MPI_Count count,
@@ -190,8 +131,7 @@ void io_finish(struct request *request, uint64_t seen_at, bool exact)
     if (request->window < tracer.shortest_window) {
         bool mostly_blocked = request->blocked >= (end - request->start) / 10 * 9;
 
-        extend_run(request->direction, request->start, end, request->blocked, request->bytes,
-                   exact || mostly_blocked);
+        add_to_run(request, end, exact || mostly_blocked);
     } else {
         publish(&(struct interval){.start = request->start,
                                    .end = end,

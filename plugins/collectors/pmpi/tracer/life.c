@@ -14,14 +14,14 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#if defined(__x86_64__)
+#if TICKS_HAVE_COUNTER
 #include <cpuid.h>
 #endif
 
 /* The kernel stops using the counter when it finds that the cores' copies disagree. */
 static bool has_even_counter(void)
 {
-#if defined(__x86_64__)
+#if TICKS_HAVE_COUNTER
     const unsigned invariant = 1 << 8;
     unsigned unused, power = 0;
     char source[32] = "";
@@ -136,6 +136,7 @@ static int begin(int code, uint64_t entered)
     bool shared = share_with_worker();
     tracer.linked |= getenv(PARTS_VARIABLE) != NULL;
     tracer.on = shared || tracer.linked;
+    tracer_choose_way();
     profiles_print_notes();
     errno = saved_errno;
     return code;
@@ -162,7 +163,7 @@ static bool end(enum rank_state state)
 
     if (!tracer.on)
         return false;
-    tracer.on = false;
+    tracer.on = tracer.plain = false;
     segment->ended = tracer_now();
     segment->seconds_per_tick = ticks_seconds_each(segment->anchor, ticks_anchor(tracer.counter));
     atomic_store(&segment->state, state);

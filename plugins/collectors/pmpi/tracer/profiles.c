@@ -94,6 +94,7 @@ static PS_Err apply(enum profile_action action, uint32_t index)
         return PS_ERR_CLOSED;
     *active = action == PROFILE_RESUME ? *active | bit : *active & ~bit;
     tracer.closed |= action == PROFILE_CLOSE ? bit : 0;
+    tracer_choose_way();
     return PS_OK;
 }
 

@@ -13,6 +13,13 @@ void tracer_lock_contended(void)
         sched_yield();
 }
 
+void tracer_choose_way(void)
+{
+    if (!tracer.threaded)
+        tracer.plain = tracer.on && (tracer.counter || !TICKS_HAVE_COUNTER) && tracer.phases == 1 &&
+                       !tracer.communicators;
+}
+
 struct row *tracer_new_row(struct profile *profile, enum call_id id)
 {
     /* The last part of the arena is kept for PS_Default. */
@@ -51,7 +58,7 @@ void tracer_add_to_profiles(uint32_t profiles, const struct call *call)
         tracer_add(&tracer.segment->profiles[index], call);
 }
 
-void tracer_add_late_bytes(uint32_t profiles, enum call_id id, uint64_t bytes, uint64_t ticks)
+void tracer_add_late_to_profiles(uint32_t profiles, enum call_id id, uint64_t bytes, uint64_t ticks)
 {
     EACH_PROFILE (profiles, index) {
         struct profile *profile = &tracer.segment->profiles[index];

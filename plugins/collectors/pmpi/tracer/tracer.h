@@ -20,6 +20,7 @@
 
 struct tracer {
     bool on, threaded, counter, linked;
+    bool plain; /* on, with one thread, PS_Default alone and the fastest clock */
     atomic_flag lock;
     struct segment *segment;
     uint32_t phases, communicators; /* the active profiles of each kind, as bits */
@@ -54,7 +55,10 @@ struct row *tracer_new_row(struct profile *profile, enum call_id id);
 uint32_t tracer_communicator_profiles(MPI_Comm comm);
 void tracer_add_to_profiles(uint32_t profiles, const struct call *call);
 /* For bytes that are known only when the request of an earlier call completes. */
-void tracer_add_late_bytes(uint32_t profiles, enum call_id id, uint64_t bytes, uint64_t ticks);
+void tracer_add_late_to_profiles(uint32_t profiles, enum call_id id, uint64_t bytes,
+                                 uint64_t ticks);
+/* After a change to what plain depends on. */
+void tracer_choose_way(void);
 /* A line for the user, unless it has been said. */
 void tracer_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -132,47 +136,77 @@ HOT void tracer_add_busy(uint64_t amount)
                           memory_order_relaxed);
 }
 
-/* False if the call is to pass unrecorded. Otherwise the lock is held until call_go. */
-HOT bool call_enter(struct call *call, enum call_id id)
+HOT void tracer_add_late_bytes(uint32_t profiles, enum call_id id, uint64_t bytes, uint64_t ticks)
 {
-    if (UNLIKELY(!tracer.on || thread.inside))
-        return false;
+    struct profile *profile = &tracer.segment->profiles[0];
+    uint16_t at = profile->rows[id];
+
+    if (UNLIKELY(profiles != 1 || id != CALL_Irecv || !at))
+        tracer_add_late_to_profiles(profiles, id, bytes, ticks);
+    else
+        tracer_add_size(profile, (struct row *)&tracer.segment->arena[at], bytes, ticks);
+}
+
+/* Each wrapper is compiled twice: once for the plain case, with its tests left out, and once for
+ * all others. */
+#define TWO_WAYS(linkage, symbol, parameters, args, body)                                          \
+    __attribute__((noinline)) static int general_##symbol parameters                               \
+    {                                                                                              \
+        const bool plain = false;                                                                  \
+                                                                                                   \
+        if (!tracer.on || thread.inside)                                                           \
+            return NEXT(symbol) args;                                                              \
+        body;                                                                                      \
+    }                                                                                              \
+    linkage int wrap_##symbol parameters                                                           \
+    {                                                                                              \
+        const bool plain = true;                                                                   \
+                                                                                                   \
+        if (UNLIKELY(!tracer.plain || thread.inside))                                              \
+            return general_##symbol args;                                                          \
+        body;                                                                                      \
+    }
+
+HOT void call_enter(struct call *call, enum call_id id, bool plain)
+{
     thread.inside = true;
-    tracer_lock();
-    *call = (struct call){.id = id, .start = tracer_now(), .sent = NO_SIZE, .received = NO_SIZE};
-    if (!UNLIKELY(tracer.threaded) || tracer.threads_inside++ == 0)
+    if (!plain)
+        tracer_lock();
+    *call = (struct call){id, ticks_read(plain || tracer.counter), 0, NO_SIZE, NO_SIZE};
+    if (plain || !tracer.threaded || tracer.threads_inside++ == 0)
         tracer_add_busy(1 - 2 * call->start);
     atomic_store_explicit(&tracer.segment->last_call, id, memory_order_relaxed);
-    return true;
 }
 
-HOT void call_go(void)
+HOT void call_go(bool plain)
 {
-    tracer_unlock();
+    if (!plain)
+        tracer_unlock();
 }
 
-HOT void call_stop(struct call *call)
+HOT void call_stop(struct call *call, bool plain)
 {
-    tracer_lock();
-    call->end = tracer_now();
+    if (!plain)
+        tracer_lock();
+    call->end = ticks_read(plain || tracer.counter);
     /* The counters of two cores can differ by a few ticks. */
     if (UNLIKELY(call->end < call->start))
         call->end = call->start;
-    if (!UNLIKELY(tracer.threaded) || --tracer.threads_inside == 0)
+    if (plain || !tracer.threaded || --tracer.threads_inside == 0)
         tracer_add_busy(2 * call->end - 1);
 }
 
-HOT void call_leave(const struct call *call, MPI_Comm comm)
+HOT void call_leave(const struct call *call, MPI_Comm comm, bool plain)
 {
-    uint32_t others = tracer_profiles(comm) & ~1U;
+    uint32_t others = plain ? 0 : tracer_profiles(comm) & ~1U;
 
     tracer_add(&tracer.segment->profiles[0], call);
-    if (UNLIKELY(others)) {
+    if (others) {
         struct call copy = *call; /* so that the original can stay in registers */
 
         tracer_add_to_profiles(others, &copy);
     }
-    tracer_unlock();
+    call_go(plain);
     thread.inside = false;
 }
 

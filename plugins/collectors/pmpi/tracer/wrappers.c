@@ -20,22 +20,21 @@ static void forget_communicator(const MPI_Comm *comm)
     if (status == MPI_STATUS_IGNORE)                                                               \
     status = &own_status
 
-#define DEFINE_WRAPPER(symbol, name, parameters, args, comm, before, after)                        \
-    static int wrap_##symbol parameters                                                            \
-    {                                                                                              \
-        struct call call[1];                                                                       \
+#define BODY(symbol, name, args, comm, before, after)                                              \
+    struct call call[1];                                                                           \
                                                                                                    \
-        if (!call_enter(call, CALL_##name))                                                        \
-            return NEXT(symbol) args;                                                              \
-        before;                                                                                    \
-        call_go();                                                                                 \
-        int code = NEXT(symbol) args;                                                              \
-        call_stop(call);                                                                           \
-        if (code == MPI_SUCCESS)                                                                   \
-            after;                                                                                 \
-        call_leave(call, comm);                                                                    \
-        return code;                                                                               \
-    }                                                                                              \
+    call_enter(call, CALL_##name, plain);                                                          \
+    before;                                                                                        \
+    call_go(plain);                                                                                \
+    int code = NEXT(symbol) args;                                                                  \
+    call_stop(call, plain);                                                                        \
+    if (code == MPI_SUCCESS)                                                                       \
+        after;                                                                                     \
+    call_leave(call, comm, plain);                                                                 \
+    return code
+
+#define DEFINE_WRAPPER(symbol, name, parameters, args, comm, before, after)                        \
+    TWO_WAYS(static, symbol, parameters, args, BODY(symbol, name, args, comm, before, after))      \
     _Static_assert(                                                                                \
         __builtin_types_compatible_p(__typeof__(wrap_##symbol), __typeof__(PMPI_##symbol)),        \
         "calls.def disagrees with mpi.h about " #symbol);
