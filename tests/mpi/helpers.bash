@@ -8,8 +8,9 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_
     OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo UCX_TLS=self,sm UCX_LOG_LEVEL=error HYDRA_IFACE=lo
 
 setup() {
-    [[ -e $IOPS_PREFIX/lib/iops/mpi/$MPI.so ]] && command -v "mpicc.$MPI" >/dev/null ||
+    if [[ ! -e $IOPS_PREFIX/lib/iops/mpi/$MPI.so ]] || ! command -v "mpicc.$MPI" >/dev/null; then
         cannot_run "needs Debian's $MPI; run ./setup.sh deps mpi"
+    fi
     enter_sandbox
 }
 

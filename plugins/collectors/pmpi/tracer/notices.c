@@ -6,10 +6,10 @@
 enum { NOTICES = 32, MOST_PIECES = 4, SMALLEST_PIECE = 64 << 10 };
 
 static struct notice {
-    atomic_int holders; /* the request, and each piece in flight */
     _Atomic uint64_t ended_at;
     uint64_t bytes;
     int pieces;
+    atomic_int holders; /* the request, and each piece in flight */
 } notices[NOTICES + 1];
 
 void notices_release(uint8_t notice)
