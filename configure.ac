@@ -14,6 +14,8 @@ PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([CORE], [jansson libconfig >= 1.5])
+PKG_CHECK_MODULES([LUA], [lua5.4], [],
+    [PKG_CHECK_MODULES([LUA], [lua5.3], [], [PKG_CHECK_MODULES([LUA], [lua >= 5.3 lua < 5.5])])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:],
     [AC_MSG_ERROR([libltdl is missing; run ./setup.sh deps])])
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [unit_tests=yes], [unit_tests="no (Check is missing)"])

@@ -29,6 +29,8 @@ build  header:ltdl.h         libltdl-dev     libtool-ltdl-devel
 build  module:libconfig      libconfig-dev   libconfig-devel
 build  module:jansson        libjansson-dev  jansson-devel
 build  module:glib-2.0       libglib2.0-dev  glib2-devel
+build  lua:                  liblua5.4-dev   lua-devel
+test   command:fio           fio             fio
 test   module:check          check           check-devel
 test   command:bats          bats            bats
 test   command:jq            jq              jq
@@ -81,6 +83,7 @@ present() {
     header:*) echo "#include <$name>" | cc -E - ;;
     module:*) pkg-config --exists "$name" ;;
     package:*) dpkg-query -s "$name" | grep '^Status:.* installed' ;;
+    lua:) pkg-config --exists lua5.4 || pkg-config --exists lua5.3 || pkg-config --exists 'lua >= 5.3' ;;
     file:*) [[ -e $name ]] ;;
     esac >/dev/null 2>&1
 }

@@ -19,38 +19,46 @@ libcore_a_SOURCES += \
     %D%/plugin/services_record.c %D%/plugin/services_replies.c %D%/plugin/services_settings.c \
     %D%/plugin/snapshot.c %D%/plugin/snapshot.h %D%/plugin/stubs.c %D%/plugin/stubs.h
 libcore_a_SOURCES += \
-    %D%/config/probes.c %D%/config/probes.h %D%/config/schema.c %D%/config/schema.h \
-    %D%/config/settings.c %D%/config/settings.h %D%/config/source.c %D%/config/source.h \
-    %D%/config/schedulers.c %D%/config/schedulers.h %D%/config/values.c %D%/config/values.h
+    %D%/config/probes.c %D%/config/probes.h %D%/config/schedulers.c %D%/config/schedulers.h \
+    %D%/config/schema.c %D%/config/schema.h %D%/config/settings.c %D%/config/settings.h \
+    %D%/config/source.c %D%/config/source.h %D%/config/study.c %D%/config/study.h \
+    %D%/config/values.c %D%/config/values.h %D%/config/variables.c %D%/config/variables.h
 libcore_a_SOURCES += \
     %D%/job/agent.c %D%/job/agent.h %D%/job/attempt.c %D%/job/attempt.h %D%/job/budget.c \
     %D%/job/budget.h %D%/job/crew.c %D%/job/crew.h %D%/job/environment.c %D%/job/environment.h \
-    %D%/job/exit_commands.c %D%/job/exit_commands.h %D%/job/fleet.c %D%/job/fleet.h \
+    %D%/job/exit_commands.c %D%/job/exit_commands.h %D%/job/fanout/allocation.c \
+    %D%/job/fanout/allocation.h %D%/job/fanout/each_node.c %D%/job/fanout/each_node.h \
+    %D%/job/fanout/frames.c %D%/job/fanout/frames.h %D%/job/fanout/gateway.c \
+    %D%/job/fanout/gateway.h %D%/job/fanout/launcher.c %D%/job/fanout/launcher.h \
+    %D%/job/fanout/mailbox.c %D%/job/fanout/mailbox.h %D%/job/fanout/relay.c \
+    %D%/job/fanout/relay.h %D%/job/fanout/roster.c %D%/job/fanout/roster.h \
+    %D%/job/fanout/shipment.c %D%/job/fanout/shipment.h %D%/job/fleet.c %D%/job/fleet.h \
     %D%/job/script.c %D%/job/script.h %D%/job/supervisor.c %D%/job/supervisor.h %D%/job/tree.c \
-    %D%/job/tree.h %D%/job/witness.c %D%/job/witness.h %D%/job/worker.c \
-    %D%/job/worker.h
-libcore_a_SOURCES += \
-    %D%/job/fanout/allocation.c %D%/job/fanout/allocation.h \
-    %D%/job/fanout/each_node.c %D%/job/fanout/each_node.h \
-    %D%/job/fanout/frames.c %D%/job/fanout/frames.h \
-    %D%/job/fanout/gateway.c %D%/job/fanout/gateway.h \
-    %D%/job/fanout/launcher.c %D%/job/fanout/launcher.h \
-    %D%/job/fanout/mailbox.c %D%/job/fanout/mailbox.h \
-    %D%/job/fanout/relay.c %D%/job/fanout/relay.h \
-    %D%/job/fanout/roster.c %D%/job/fanout/roster.h \
-    %D%/job/fanout/shipment.c %D%/job/fanout/shipment.h
+    %D%/job/tree.h %D%/job/witness.c %D%/job/witness.h %D%/job/worker.c %D%/job/worker.h
 libcore_a_SOURCES += \
     %D%/poll/pace.c %D%/poll/pace.h
 libcore_a_SOURCES += \
-    %D%/run/backend.c %D%/run/backend.h %D%/run/collect.c %D%/run/collect.h %D%/run/combine.c \
-    %D%/run/combine.h %D%/run/flight.c %D%/run/flight.h %D%/run/ledger.c %D%/run/ledger.h \
-    %D%/run/metrics.c %D%/run/metrics.h %D%/run/outcome.c %D%/run/outcome.h %D%/run/plan.c \
-    %D%/run/plan.h %D%/run/results.c %D%/run/results.h %D%/run/runner.c %D%/run/runner.h \
-    %D%/run/submission.c %D%/run/submission.h %D%/run/summarizer.c %D%/run/summarizer.h \
-    %D%/run/view.c %D%/run/view.h
+    %D%/run/agenda.c %D%/run/agenda.h %D%/run/backend.c %D%/run/backend.h %D%/run/collect.c \
+    %D%/run/collect.h %D%/run/combine.c %D%/run/combine.h %D%/run/director.h %D%/run/flight.c \
+    %D%/run/flight.h %D%/run/ledger.c %D%/run/ledger.h %D%/run/metrics.c %D%/run/metrics.h \
+    %D%/run/outcome.c %D%/run/outcome.h %D%/run/plan.c %D%/run/plan.h %D%/run/results.c \
+    %D%/run/results.h %D%/run/runner.c %D%/run/runner.h %D%/run/submission.c %D%/run/submission.h \
+    %D%/run/summarizer.c %D%/run/summarizer.h %D%/run/view.c %D%/run/view.h
+
+noinst_LIBRARIES += libstudy.a
+libstudy_a_SOURCES = \
+    %D%/study/axis.c %D%/study/axis.h %D%/study/builtins.c %D%/study/builtins.h %D%/study/cache.c \
+    %D%/study/cache.h %D%/study/compare.c %D%/study/compare.h %D%/study/design.c \
+    %D%/study/design.h %D%/study/extract.c %D%/study/extract.h %D%/study/matrix.c \
+    %D%/study/matrix.h %D%/study/parser.c %D%/study/parser.h %D%/study/render.c \
+    %D%/study/render.h %D%/study/sandbox.c %D%/study/sandbox.h %D%/study/scope.c \
+    %D%/study/scope.h %D%/study/statistics.c %D%/study/statistics.h %D%/study/study.c \
+    %D%/study/study.h %D%/study/survey.c %D%/study/survey.h %D%/study/template.c \
+    %D%/study/template.h
+libstudy_a_CPPFLAGS = $(core_cppflags) $(LUA_CFLAGS)
 
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/core $(CORE_CFLAGS)
-core_libs = libcore.a libsdk.la $(CORE_LIBS) $(GLIB_LIBS) -lltdl -ldl -lm
+core_libs = libstudy.a libcore.a libsdk.la $(LUA_LIBS) $(CORE_LIBS) $(GLIB_LIBS) -lltdl -ldl -lm
 site_folder = $(if $(filter $(prefix)/%,$(sysconfdir)),$(call relative,$(bindir),$(sysconfdir)),$(sysconfdir))
 libcore_a_CPPFLAGS = $(core_cppflags) \
     -DBINDIR_TO_PKGLIBDIR='"$(call relative,$(bindir),$(pkglibdir))"' \
@@ -59,10 +67,12 @@ libcore_a_CPPFLAGS = $(core_cppflags) \
 
 bin_PROGRAMS = iops
 iops_SOURCES = \
-    %D%/cli/arguments.c %D%/cli/arguments.h %D%/cli/commands.h %D%/cli/help.c %D%/cli/inside.c \
-    %D%/cli/main.c %D%/cli/plugins.c %D%/cli/progress.c %D%/cli/progress.h %D%/cli/run.c \
-    %D%/cli/setup.c %D%/cli/show.c %D%/cli/study.c %D%/cli/study.h %D%/cli/style.c \
-    %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
+    %D%/cli/arguments.c %D%/cli/arguments.h %D%/cli/combinations.c %D%/cli/combinations.h \
+    %D%/cli/commands.h %D%/cli/compare.c %D%/cli/export.c %D%/cli/find.c %D%/cli/grid.c \
+    %D%/cli/grid.h %D%/cli/help.c %D%/cli/inside.c %D%/cli/load.c %D%/cli/load.h %D%/cli/main.c \
+    %D%/cli/plugins.c %D%/cli/preview.c %D%/cli/preview.h %D%/cli/progress.c %D%/cli/progress.h \
+    %D%/cli/reader.c %D%/cli/reader.h %D%/cli/reparse.c %D%/cli/run.c %D%/cli/setup.c \
+    %D%/cli/show.c %D%/cli/style.c %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
 iops_CPPFLAGS = $(core_cppflags)
 iops_LDADD = $(core_libs)
 

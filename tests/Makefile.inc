@@ -6,7 +6,8 @@ unit_tests_SOURCES = %D%/unit/main.c %D%/unit/suites.h %D%/unit/config.c %D%/uni
     %D%/unit/parsers.c %D%/unit/results.c %D%/unit/sdk.c %D%/unit/store.c \
     %D%/unit/backends.c %D%/unit/fanout.c %D%/unit/pace.c plugins/schedulers/oar/records.c \
     plugins/schedulers/slurm/hostlist.c plugins/schedulers/slurm/states.c \
-    plugins/schedulers/pbs/listing.c %D%/unit/mpi.c plugins/collectors/pmpi/tracer/bins.c \
+    plugins/schedulers/pbs/listing.c %D%/unit/study.c \
+    %D%/unit/mpi.c plugins/collectors/pmpi/tracer/bins.c \
     plugins/collectors/pmpi/summary/clocks.c plugins/collectors/pmpi/summary/phases.c \
     plugins/collectors/pmpi/summary/sweep.c \
     core/cli/style.c plugins/collectors/io/counters.c plugins/collectors/resource/ticks.c \
@@ -21,7 +22,7 @@ with_installation = MAKE='$(MAKE)' '$(srcdir)/tests/with-installation' '$(prefix
 check-local: all $(check_PROGRAMS)
 	@$(with_installation) '$(abs_srcdir)/tests/run' ./unit-tests
 
-BENCHMARKS = sampling scale mpi
+BENCHMARKS = sampling mpi study scale
 bench: all
 	@status=0; for name in $(BENCHMARKS); do \
 	    $(with_installation) '$(abs_srcdir)/tests/bench/'$$name || status=1; \

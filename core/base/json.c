@@ -79,7 +79,8 @@ char *json_scalar_dup(const json_t *value)
         return g_strdup(g_ascii_formatd(number, sizeof number, "%.15g", json_real_value(value)));
     if (json_is_boolean(value))
         return g_strdup(json_is_true(value) ? "true" : "false");
-    return json_bytes_dup(value);
+    return json_is_array(value) ? json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15))
+                                : json_bytes_dup(value);
 }
 
 void json_put(json_t *object, const char *key, json_t *value)
@@ -190,4 +191,13 @@ json_t *json_get_path(json_t *object, const char *path)
                      ? json_array_get(object, g_ascii_strtoull(*key, NULL, 10))
                      : json_object_get(object, *key);
     return object;
+}
+
+/* In one piece, as jansson would call the stream for every token. */
+void json_print(json_t *owned_value, FILE *out)
+{
+    g_autofree char *text = json_dumps(owned_value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+
+    fputs(text ? text : "null", out);
+    json_decref(owned_value);
 }

@@ -20,7 +20,7 @@ json_t *json_bytes_list(const char *const *list);
 /* The caller frees these. */
 char *json_bytes_dup(const json_t *value);
 char **json_bytes_list_dup(const json_t *list);
-/* A scalar as people write it; NULL for null. */
+/* A scalar, or a list of them, as people write it; NULL for null. */
 char *json_scalar_dup(const json_t *value);
 
 void json_put(json_t *object, const char *key, json_t *value);
@@ -45,6 +45,8 @@ char *json_get_bytes_dup(const json_t *object, const char *key);
 bool json_text_is(const json_t *object, const char *key, const char *text);
 /* Follow keys and indexes joined by dots. */
 json_t *json_get_path(json_t *object, const char *path);
+/* Write a value on one line, and free it. */
+void json_print(json_t *owned_value, FILE *out);
 
 /* Loops that declare their own variables. */
 #define JSON_EACH_MEMBER(object, key, value)                                                       \

@@ -6,42 +6,40 @@
 #include <getopt.h>
 #include <string.h>
 
-enum action {
-    SETTING,
-    TEXT_SETTING,
-    SET,
-    PLUGINS,
-    PLUGIN_DIR,
-    CONFIG,
-    JSON,
-    QUIET,
-    DETACH,
-    HELP,
-    VERSION
-};
+enum action { SWITCH, VALUE, LIST, SETTING, TEXT_SETTING, SET, PLUGIN_DIR };
+
+#define FIELD(member) .field = offsetof(struct arguments, member)
 
 static const struct flag {
     const char *name;
     enum action action;
-    bool has_value;
     int group; /* 0 for every command */
     const char *key;
+    size_t field;
 } flags[] = {
-    {"plugins", PLUGINS, true, 0, NULL},
-    {"plugin-dir", PLUGIN_DIR, true, 0, NULL},
-    {"config", CONFIG, true, OPTIONS_SETTINGS, NULL},
-    {"set", SET, true, OPTIONS_SETTINGS, NULL},
-    {"workdir", TEXT_SETTING, true, OPTIONS_SETTINGS, "benchmark.workdir"},
-    {"scheduler", TEXT_SETTING, true, OPTIONS_SETTINGS, "scheduler.name"},
-    {"interval", SETTING, true, OPTIONS_SETTINGS, "benchmark.probes.sampling_interval"},
-    {"timeout", SETTING, true, OPTIONS_SETTINGS, "benchmark.timeout"},
-    {"repetitions", SETTING, true, OPTIONS_SETTINGS, "benchmark.repetitions"},
-    {"parallel", SETTING, true, OPTIONS_SETTINGS, "benchmark.parallel"},
-    {"detach", DETACH, false, OPTIONS_RUN, NULL},
-    {"quiet", QUIET, false, OPTIONS_QUIET, NULL},
-    {"json", JSON, false, OPTIONS_JSON, NULL},
-    {"help", HELP, false, 0, NULL},
-    {"version", VERSION, false, 0, NULL},
+    {"plugins", VALUE, FIELD(plugins)},
+    {"plugin-dir", PLUGIN_DIR, FIELD(plugin_folders)},
+    {"config", VALUE, OPTIONS_SETTINGS, FIELD(config)},
+    {"machine", VALUE, OPTIONS_SETTINGS, FIELD(machine)},
+    {"set", SET, .group = OPTIONS_SETTINGS},
+    {"workdir", TEXT_SETTING, OPTIONS_SETTINGS, .key = "benchmark.workdir"},
+    {"scheduler", TEXT_SETTING, OPTIONS_SETTINGS, .key = "scheduler.name"},
+    {"interval", SETTING, OPTIONS_SETTINGS, .key = "benchmark.probes.sampling_interval"},
+    {"timeout", SETTING, OPTIONS_SETTINGS, .key = "benchmark.timeout"},
+    {"repetitions", SETTING, OPTIONS_SETTINGS, .key = "benchmark.repetitions"},
+    {"parallel", SETTING, OPTIONS_SETTINGS, .key = "benchmark.parallel"},
+    {"dry-run", SWITCH, OPTIONS_PLAN, FIELD(dry_run)},
+    {"use-cache", SWITCH, OPTIONS_PLAN, FIELD(use_cache)},
+    {"detach", SWITCH, OPTIONS_RUN, FIELD(detach)},
+    {"quiet", SWITCH, OPTIONS_QUIET, FIELD(quiet)},
+    {"json", SWITCH, OPTIONS_JSON, FIELD(json)},
+    {"metric", LIST, OPTIONS_METRICS, FIELD(metrics)},
+    {"fail-if", LIST, OPTIONS_GATES, FIELD(gates)},
+    {"status", VALUE, OPTIONS_STATUS, FIELD(status)},
+    {"format", VALUE, OPTIONS_FORMAT, FIELD(format)},
+    {"output", VALUE, OPTIONS_OUTPUT, FIELD(output)},
+    {"help", SWITCH, FIELD(help)},
+    {"version", SWITCH, FIELD(version)},
 };
 
 enum { FIRST_CODE = 256 };
@@ -64,24 +62,18 @@ static bool assign(struct arguments *arguments, const struct flag *flag, const c
 
 static bool apply(struct arguments *arguments, const struct flag *flag, char *value, GError **error)
 {
-    bool *switches[] = {[JSON] = &arguments->json,
-                        [QUIET] = &arguments->quiet,
-                        [DETACH] = &arguments->detach,
-                        [HELP] = &arguments->help,
-                        [VERSION] = &arguments->version};
+    void *field = (char *)arguments + flag->field;
 
-    if (!flag->has_value)
-        *switches[flag->action] = true;
-    else if (flag->action == PLUGINS)
-        arguments->plugins = value;
-    else if (flag->action == CONFIG)
-        arguments->config = value;
-    else if (flag->action != PLUGIN_DIR)
-        return assign(arguments, flag, value, error);
-    else if (!g_file_test(value, G_FILE_TEST_IS_DIR))
+    if (flag->action == SWITCH)
+        *(bool *)field = true;
+    else if (flag->action == VALUE)
+        *(const char **)field = value;
+    else if (flag->action == PLUGIN_DIR && !g_file_test(value, G_FILE_TEST_IS_DIR))
         return error_set(error, "--plugin-dir: %s is not a folder", value);
+    else if (flag->action == LIST || flag->action == PLUGIN_DIR)
+        g_ptr_array_add(*(GPtrArray **)field, value);
     else
-        g_ptr_array_add(arguments->plugin_folders, value);
+        return assign(arguments, flag, value, error);
     return true;
 }
 
@@ -106,13 +98,17 @@ static int read_option(struct arguments *arguments, int argc, char **argv, const
     struct option options[G_N_ELEMENTS(flags) + 1] = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        options[i] = (struct option){flags[i].name, flags[i].has_value, NULL, FIRST_CODE + (int)i};
+        options[i] =
+            (struct option){flags[i].name, flags[i].action != SWITCH, NULL, FIRST_CODE + (int)i};
     optind = 0;
-    int code = getopt_long(argc + 1, argv - 1, "+:h", options, NULL);
+    int code = getopt_long(argc + 1, argv - 1, "+:ho:", options, NULL);
     if (code == 'h') {
         arguments->help = true;
         return 1;
     }
+    for (size_t i = 0; code == 'o' && i < G_N_ELEMENTS(flags); i++)
+        if (strcmp(flags[i].name, "output") == 0)
+            return apply(arguments, *flag = &flags[i], optarg, error) ? optind - 1 : 0;
     if (code == ':')
         return error_set(error, "%s needs a value", argv[0]);
     if (code < FIRST_CODE || strcspn(argv[0], "=") != strlen(flags[code - FIRST_CODE].name) + 2)
@@ -149,6 +145,8 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv,
     *arguments =
         (struct arguments){.operands = g_ptr_array_new(),
                            .plugin_folders = g_ptr_array_new(),
+                           .metrics = g_ptr_array_new(),
+                           .gates = g_ptr_array_new(),
                            .assignments = g_array_new(FALSE, FALSE, sizeof(struct assignment))};
     g_array_set_clear_func(arguments->assignments, clear_assignment);
     for (int i = 1, taken; i < argc; i += taken) {
@@ -179,6 +177,8 @@ void arguments_clear(struct arguments *arguments)
 {
     g_ptr_array_unref(arguments->operands);
     g_ptr_array_unref(arguments->plugin_folders);
+    g_ptr_array_unref(arguments->metrics);
+    g_ptr_array_unref(arguments->gates);
     g_array_unref(arguments->assignments);
 }
 

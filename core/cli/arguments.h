@@ -19,6 +19,12 @@ enum option_group {
     OPTIONS_QUIET = 4,
     OPTIONS_JSON = 8,
     OPTIONS_END_AT_OPERAND = 16, /* the operands are another program's command line */
+    OPTIONS_PLAN = 32,
+    OPTIONS_METRICS = 64,
+    OPTIONS_GATES = 128,
+    OPTIONS_STATUS = 256,
+    OPTIONS_FORMAT = 512,
+    OPTIONS_OUTPUT = 1024,
 };
 
 /* One setting from the command line. */
@@ -34,8 +40,9 @@ struct arguments {
     GPtrArray *plugin_folders;
     bool after_dashes; /* the operands followed -- */
     GArray *assignments;
-    const char *plugins, *config;
-    bool json, quiet, detach, help, version;
+    GPtrArray *metrics, *gates;
+    const char *plugins, *config, *machine, *status, *format, *output;
+    bool json, quiet, detach, dry_run, use_cache, help, version;
 };
 
 /* The option groups of a command, or -1 with an error if there is no such command. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/signals.h"
 #include "cli/commands.h"
-#include "cli/study.h"
+#include "cli/load.h"
 #include "job/environment.h"
 #include "job/exit_commands.h"
 #include "job/fanout/allocation.h"
@@ -68,7 +68,7 @@ int command_each_node(const struct arguments *arguments, GError **error)
     g_autoptr(json_t) job = enclosing_job();
     g_autoptr(json_t) settings = json_array_size(json_object_get(job, "allocations")) > 0
                                      ? json_incref(job)
-                                     : study_settings(arguments, NULL, error);
+                                     : load_settings(arguments, NULL, error);
     const json_t *backend = allocation_current(json_object_get(settings, "allocations"));
     if (settings && !job && !backend)
         error_set(error, "`iops each-node` works only in a job of iops or of a batch scheduler");

@@ -15,11 +15,15 @@ static const struct command {
     int groups;
     bool internal;
 } commands[] = {
-    {"run", command_run, OPTIONS_SETTINGS | OPTIONS_RUN | OPTIONS_QUIET | OPTIONS_END_AT_OPERAND,
-     false},
+    {"run", command_run,
+     OPTIONS_SETTINGS | OPTIONS_PLAN | OPTIONS_RUN | OPTIONS_QUIET | OPTIONS_END_AT_OPERAND, false},
     {"resume", command_resume, OPTIONS_RUN | OPTIONS_QUIET, false},
     {"cancel", command_cancel, OPTIONS_QUIET, false},
-    {"show", command_show, OPTIONS_JSON, false},
+    {"show", command_show, OPTIONS_JSON | OPTIONS_METRICS, false},
+    {"find", command_find, OPTIONS_JSON | OPTIONS_STATUS | OPTIONS_METRICS, false},
+    {"export", command_export, OPTIONS_FORMAT | OPTIONS_OUTPUT, false},
+    {"compare", command_compare, OPTIONS_JSON | OPTIONS_METRICS | OPTIONS_GATES, false},
+    {"reparse", command_reparse, OPTIONS_SETTINGS | OPTIONS_QUIET, false},
     {"init", command_init, OPTIONS_QUIET, false},
     {"check", command_check, OPTIONS_SETTINGS | OPTIONS_QUIET, false},
     {"plugins", command_plugins, OPTIONS_JSON, false},

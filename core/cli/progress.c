@@ -14,8 +14,8 @@ static void begin_line(struct progress *progress, int job)
 {
     progress_clear(progress);
     fputs("iops: ", stderr);
-    if (job >= 0 && run_job_count(progress->run) > 1)
-        fprintf(stderr, "repetition %d: ", run_slot(progress->run, job).repetition);
+    if (job >= 0 && run_all_job_count(progress->run) > 1)
+        summary_print_label(stderr, progress->run, job);
 }
 
 static void tell(void *data, int job, const char *text)
@@ -32,7 +32,8 @@ static void finished(void *data, int job, const json_t *status)
 {
     struct progress *progress = data;
 
-    if (progress->quiet || run_job_count(progress->run) == 1)
+    if (progress->quiet || (run_all_job_count(progress->run) == 1 &&
+                            !json_get_int(run_get(progress->run, "benchmark"), "retries")))
         return;
     begin_line(progress, job);
     summary_print_outcome(stderr, status);

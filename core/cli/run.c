@@ -2,11 +2,13 @@
 #include "base/error.h"
 #include "base/signals.h"
 #include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/preview.h"
 #include "cli/progress.h"
-#include "cli/study.h"
 #include "cli/summary.h"
 #include "run/backend.h"
 #include "store/status.h"
+#include "study/study.h"
 
 #include <errno.h>
 #include <string.h>
@@ -22,7 +24,8 @@ static bool read_request(const struct arguments *arguments, struct plan_request 
 {
     const char *const *operands = arguments_operands(arguments);
 
-    *request = (struct plan_request){.detach = arguments->detach};
+    *request =
+        (struct plan_request){.detach = arguments->detach, .use_cache = arguments->use_cache};
     if (arguments->after_dashes && !operands[0])
         return error_set(error, "no command follows --");
     if (!operands[0] || (!arguments->after_dashes && has_extension(operands[0], "\\.cfg$"))) {
@@ -76,7 +79,9 @@ static void sum_up(const struct run *run, const struct runner_counts *counts, en
         return;
     }
     fputs("iops: ", stderr);
-    summary_print(stderr, run, false);
+    struct reader *reader = reader_new(run);
+    summary_print(stderr, reader, NULL);
+    reader_free(reader);
 }
 
 static int drive(const struct arguments *arguments, const struct run *run, struct context *backend,
@@ -85,10 +90,12 @@ static int drive(const struct arguments *arguments, const struct run *run, struc
     struct progress progress = {.run = run, .quiet = arguments->quiet || foreground};
     struct runner_observer observer = progress_observer(&progress);
     struct runner_result result;
-    bool ok = runner_drive(run, backend, mode, &observer, &result, error);
+    struct study *study = study_new(run);
+    bool ok = runner_drive(run, &study->director, backend, mode, &observer, &result, error);
     bool began = result.counts.finished + result.counts.running + result.counts.waiting > 0;
     int status = EXIT_WITH(exit_code(&result, mode, ok));
 
+    study_free(study);
     progress_clear(&progress);
     if (!ok && !began)
         return EXIT_WITH(EXIT_USAGE);
@@ -114,9 +121,13 @@ int command_run(const struct arguments *arguments, GError **error)
 
     if (!read_request(arguments, &request, error))
         return status;
-    g_autoptr(json_t) plan = study_plan(arguments, &request, error);
+    g_autoptr(json_t) plan = load_plan(arguments, &request, error);
     if (!plan)
         return status;
+    if (arguments->dry_run) {
+        preview_print(plan);
+        return EXIT_WITH(EXIT_OK);
+    }
     signals_block();
     struct context *backend = backend_open(json_object_get(plan, "scheduler"), error);
     struct run *run = backend ? plan_store(plan, error) : NULL;
@@ -130,13 +141,13 @@ int command_run(const struct arguments *arguments, GError **error)
 
 static int take_over(const struct arguments *arguments, enum runner_mode mode, GError **error)
 {
-    struct run *run = study_open_run(arguments, error);
+    struct run *run = load_run(arguments, error);
     int status = EXIT_WITH(EXIT_USAGE);
 
     if (!run)
         return status;
     signals_block();
-    study_relocate_plugins(arguments, run);
+    load_moved_plugins(arguments, run);
     struct context *backend = backend_open(run_get(run, "scheduler"), error);
     if (backend)
         status = drive(arguments, run, backend, mode, false, error);

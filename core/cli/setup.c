@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "cli/commands.h"
-#include "cli/study.h"
+#include "cli/load.h"
 #include "config/source.h"
 
 #include <stdio.h>
@@ -38,7 +38,7 @@ int command_check(const struct arguments *arguments, GError **error)
 
     if (!arguments_one_operand(arguments, &request.study, error))
         return EXIT_WITH(EXIT_USAGE);
-    g_autoptr(json_t) plan = study_plan(arguments, &request, error);
+    g_autoptr(json_t) plan = load_plan(arguments, &request, error);
     if (!plan)
         return EXIT_WITH(EXIT_USAGE);
     JSON_EACH_ITEM (json_object_get(plan, "probes"), probe) {
@@ -48,7 +48,8 @@ int command_check(const struct arguments *arguments, GError **error)
             json_add_unique(names, json_get_text(probe, "name"));
     }
     g_autofree char *probes = json_join(names, ", ");
-    int jobs = json_get_int(json_object_get(plan, "benchmark"), "repetitions");
+    int jobs = json_get_int(json_object_get(plan, "benchmark"), "repetitions") *
+               (int)json_array_size(json_object_get(plan, "executions"));
     if (!arguments->quiet)
         printf("%s is valid: %d job%s on the %s scheduler; probes: %s\n", request.study, jobs,
                jobs == 1 ? "" : "s", json_string_value(json_get_path(plan, "scheduler.name")),

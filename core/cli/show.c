@@ -1,86 +1,84 @@
 /* `iops show`. */
 #include "cli/commands.h"
-#include "cli/study.h"
+#include "cli/load.h"
 #include "cli/summary.h"
-#include "run/view.h"
 #include "store/layout.h"
 
-static void print_json(json_t *owned_value)
+static void print_figure(const char *key, double value)
 {
-    json_dumpf(owned_value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    json_decref(owned_value);
+    if (isfinite(value))
+        printf(", \"%s\": %.15g", key, value);
+    else
+        printf(", \"%s\": null", key);
 }
 
-static void put_or_empty(json_t *object, const char *key, json_t *value, json_t *(*empty)(void))
+/* By hand, as a large study has a million of these figures. Metrics' names need no escaping. */
+static void print_combination(const struct reader *reader, int execution)
 {
-    json_put(object, key, value ? json_incref(value) : empty());
+    const char *separator = "";
+
+    printf("%s\n  {\"execution\": %d, \"succeeded\": %d, \"vars\": ", execution > 1 ? "," : "",
+           execution, reader->survey->combinations[execution - 1].succeeded);
+    json_print(run_vars(reader->run, execution), stdout);
+    fputs(", \"metrics\": {", stdout);
+    JSON_EACH_MEMBER (reader->survey->metrics, name, number) {
+        struct sample sample = survey_sample(reader->survey, execution, name);
+
+        if (sample.count == 0)
+            continue;
+        printf("%s\"%s\": {\"count\": %d", separator, name, sample.count);
+        print_figure("mean", sample.mean);
+        if (sample.count > 1) {
+            print_figure("stddev", statistics_deviation(&sample));
+            print_figure("ci95", statistics_margin(&sample));
+            print_figure("min", sample.min);
+            print_figure("max", sample.max);
+        }
+        putchar('}');
+        separator = ", ";
+    }
+    fputs("}}", stdout);
 }
 
-static json_t *describe_job(const struct run *run, int job, json_t *status)
+/* One execution to a line and one at a time, so that little memory is needed. */
+static void show_json(struct reader *reader)
 {
-    const char *const scalars[] = {"status",  "exit_code", "signal",          "cached",
-                                   "job_id",  "error",     "reason",          "scheduler_verdict",
-                                   "attempt", "job_start", "submission_time", "end_time"};
-    const char *const objects[] = {"metrics", "missing", "probes"};
-    const char *const arrays[] = {"findings", "warnings", "nodes", "exit_actions",
-                                  "earlier_attempts"};
-    struct run_slot slot = run_slot(run, job);
-    g_autofree char *folder = run_job_folder(run, job);
-    const json_t *execution =
-        json_array_get(run_get(run, "executions"), (size_t)slot.execution - 1);
-    json_t *entry = json_pack("{si si so}", "execution", slot.execution, "repetition",
-                              slot.repetition, "dir", json_text(folder));
-
-    for (size_t i = 0; i < G_N_ELEMENTS(scalars); i++)
-        json_put_from(entry, status, scalars[i]);
-    json_put(entry, "unmonitored", json_boolean(json_get_bool(status, "unmonitored")));
-    json_put_from(entry, execution, "vars");
-    put_or_empty(entry, "versions", json_get_path(status, "facts.versions"), json_object);
-    put_or_empty(entry, "sysinfo", json_get_path(status, "facts.sysinfo"), json_object);
-    for (size_t i = 0; i < G_N_ELEMENTS(objects); i++)
-        put_or_empty(entry, objects[i], json_object_get(status, objects[i]), json_object);
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        put_or_empty(entry, arrays[i], json_object_get(status, arrays[i]), json_array);
-    return entry;
-}
-
-/* One execution to a line and one at a time, so that memory does not grow with the run. */
-static void show_json(const struct run *run)
-{
-    struct view *view = view_new(run);
-    json_t *warnings = json_array();
-
     printf("{\"format\": %d, \"run\": ", LAYOUT_FORMAT);
-    print_json(json_text(run->folder));
+    json_print(json_text(reader->run->folder), stdout);
     fputs(",\n \"executions\": [", stdout);
-    for (int job = 0; job < run_job_count(run); job++) {
-        g_autoptr(json_t) status = view_job(view, job);
+    for (int job = 0; job < run_job_count(reader->run); job++) {
+        g_autoptr(json_t) status = reader_job(reader, job);
 
         fputs(job ? ",\n  " : "\n  ", stdout);
-        print_json(describe_job(run, job, status));
+        json_print(reader_describe(reader, job, status), stdout);
     }
-    if (view->needs_resume)
-        json_add_unique(warnings,
-                        "no process is driving this run; `iops resume` carries on with it");
+    fputs("],\n \"combinations\": [", stdout);
+    for (int execution = 1; execution <= reader->run->executions; execution++)
+        print_combination(reader, execution);
+    json_t *warnings = survey_drift(reader->survey);
+    if (reader->view->needs_resume)
+        json_add_unique(warnings, READER_NEEDS_RESUME);
     fputs("],\n \"warnings\": ", stdout);
-    print_json(warnings);
+    json_print(warnings, stdout);
     fputs(",\n \"metric_info\": ", stdout);
-    print_json(json_incref(view->collection->catalog));
+    json_print(json_incref((json_t *)reader_catalog(reader)), stdout);
     fputs("}\n", stdout);
-    view_free(view);
 }
 
 int command_show(const struct arguments *arguments, GError **error)
 {
-    struct run *run = study_open_run(arguments, error);
+    struct run *run = load_run(arguments, error);
 
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
-    study_relocate_plugins(arguments, run);
-    if (arguments->json)
-        show_json(run);
-    else
-        summary_print(stdout, run, true);
+    load_moved_plugins(arguments, run);
+    struct reader *reader = reader_new(run);
+    g_autoptr(json_t) metrics = reader_choose_metrics(reader, arguments->metrics, error);
+    if (metrics && arguments->json)
+        show_json(reader);
+    else if (metrics)
+        summary_print(stdout, reader, metrics);
+    reader_free(reader);
     run_free(run);
-    return EXIT_WITH(EXIT_OK);
+    return EXIT_WITH(metrics ? EXIT_OK : EXIT_USAGE);
 }

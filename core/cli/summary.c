@@ -1,9 +1,9 @@
 #include "cli/summary.h"
 
+#include "cli/combinations.h"
 #include "cli/style.h"
 #include "plugin/context.h"
 #include "run/metrics.h"
-#include "run/view.h"
 #include "store/status.h"
 
 #include <string.h>
@@ -12,15 +12,26 @@ enum { LISTED_JOBS = 50, LISTED_NOTES = 20 };
 
 /* What the jobs of a run add up to. */
 struct tally {
-    int jobs, measured;
+    int jobs, measured, cached;
+    bool pooled;     /* all jobs are of one combination, so their figures can be averaged */
     json_t *states;  /* status -> count */
     json_t *metrics; /* name -> {count, sum, min, max} */
     json_t *missing; /* name -> reason */
     json_t *probes;  /* name -> the first result that is not ok, or else an ok one */
     json_t *notes;   /* warnings and findings */
     json_t *versions;
-    json_t *bounds; /* name -> "lower" or "upper" */
+    json_t *missing_own; /* the study's metrics that have a note, as keys */
+    json_t *bounds;      /* name -> "lower" or "upper" */
 };
+
+void summary_print_label(FILE *out, const struct run *run, int job)
+{
+    struct run_slot slot = run_slot(run, job);
+    g_autofree char *vars = combinations_describe(run, slot.execution);
+
+    fprintf(out, "%s%s%s %d: ", vars, *vars ? ", " : "", slot.warmup ? "warm-up" : "repetition",
+            slot.repetition);
+}
 
 void summary_print_outcome(FILE *out, const json_t *status)
 {
@@ -38,6 +49,8 @@ void summary_print_outcome(FILE *out, const json_t *status)
 
         fprintf(out, " after %s", duration);
     }
+    if (json_get_bool(status, "cached"))
+        fputs(" (cached)", out);
     if (nodes > 1)
         fprintf(out, " on %zu nodes", nodes);
     fprintf(out, "%s%s\n", why ? ": " : "", why ? why : "");
@@ -89,12 +102,24 @@ static void add_job(struct tally *tally, json_t *status)
     const char *state = json_get_text(status, "status");
 
     json_put_number(tally->states, state, json_get_int(tally->states, state) + 1);
+    tally->cached += json_get_bool(status, "cached");
     add_notes(tally, status);
     json_object_update(tally->versions, json_get_path(status, "facts.versions"));
     /* The figures of a failed job would distort the mean of the others. */
     if (tally->jobs > 1 && strcmp(state, STATUS_SUCCEEDED) != 0)
         return;
-    add_metrics(tally, status);
+    if (tally->pooled)
+        add_metrics(tally, status);
+    JSON_EACH_ITEM (tally->jobs > 1 ? json_object_get(status, "parsed") : NULL, name) {
+        const char *reason =
+            json_get_text(json_object_get(status, "missing"), json_string_value(name));
+
+        if (reason && !json_object_get(tally->missing_own, json_string_value(name))) {
+            json_object_set(tally->missing_own, json_string_value(name), json_true());
+            add_note(tally, json_textf("some jobs have no %s, such as: %s", json_string_value(name),
+                                       reason));
+        }
+    }
     JSON_EACH_MEMBER (json_object_get(status, "probes"), name, result) {
         const json_t *known = json_object_get(tally->probes, name);
 
@@ -138,6 +163,7 @@ static const char *scope_in_words(const char *scope)
                                            {"job", "this job alone"},
                                            {"launcher", "the script and its descendants"},
                                            {"device", "whole devices"},
+                                           {"output", "from the job's output"},
                                            {"iops", "what iops itself cost"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
@@ -178,9 +204,9 @@ static void print_probe(FILE *out, const struct tally *tally, const json_t *cata
 
     if (json_array_size(json_object_get(result, "nodes")) > 0)
         print_metrics(out, tally, catalog, name, full);
-    if (json_object_get(result, "remarks") && tally->measured > 1)
+    if (tally->pooled && json_object_get(result, "remarks") && tally->measured > 1)
         fputs("  in one of the jobs:\n", out);
-    JSON_EACH_ITEM (json_object_get(result, "remarks"), line)
+    JSON_EACH_ITEM (tally->pooled ? json_object_get(result, "remarks") : NULL, line)
         fprintf(out, "  %s\n", json_string_value(line));
     if (!json_text_is(result, "state", PROBE_OK))
         fprintf(out, "%s%s%s: %s%s%s%s%s\n", style.bold, name, style.plain,
@@ -207,50 +233,77 @@ static void print_versions(FILE *out, const struct tally *tally)
     }
 }
 
-static void print_tally(FILE *out, const struct tally *tally, const json_t *catalog, bool full)
+static void print_counts(FILE *out, const struct tally *tally)
 {
     struct style style = style_for(out);
 
-    if (tally->jobs > 1) {
-        fprintf(out, "%d jobs", tally->jobs);
-        JSON_EACH_MEMBER (tally->states, state, count)
-            fprintf(out, ", %s%d %s%s", style_of_status(&style, state),
-                    (int)json_integer_value(count), state, style.plain);
-        fputs(tally->measured > 1 ? "; means of those that succeeded:\n" : "\n", out);
-    }
+    fprintf(out, "%d jobs", tally->jobs);
+    JSON_EACH_MEMBER (tally->states, state, count)
+        fprintf(out, ", %s%d %s%s", style_of_status(&style, state), (int)json_integer_value(count),
+                state, style.plain);
+    if (tally->cached)
+        fprintf(out, " (%d from the cache)", tally->cached);
+    fputs(tally->measured > 1 ? "; means of those that succeeded:\n" : "\n", out);
+}
+
+static void print_tally(FILE *out, const struct tally *tally, const struct reader *reader,
+                        const json_t *tabulated)
+{
+    enum { ROWS_IN_SHORT = 24 };
+    struct style style = style_for(out);
+    const json_t *catalog = reader_catalog(reader);
+    g_autoptr(json_t) drift = survey_drift(reader->survey), headline = reader_headline(reader);
+    bool full = tabulated;
+
+    if (tally->jobs > 1)
+        print_counts(out, tally);
     print_metrics(out, tally, catalog, METRICS_SUPERVISOR, full);
+    print_metrics(out, tally, catalog, METRICS_STUDY, full);
     JSON_EACH_MEMBER (tally->probes, name, result)
         print_probe(out, tally, catalog, name, full);
+    JSON_EACH_ITEM (tally->jobs > 1 ? (full ? tabulated : headline) : NULL, metric)
+        combinations_print(out, reader, json_string_value(metric), full ? G_MAXINT : ROWS_IN_SHORT);
     print_versions(out, tally);
     JSON_EACH_ITEM (tally->notes, note)
         fprintf(out, "%snote%s: %s\n", style.warning, style.plain, json_string_value(note));
+    JSON_EACH_ITEM (drift, warning)
+        fprintf(out, "%swarning%s: %s\n", style.bad, style.plain, json_string_value(warning));
 }
 
-void summary_print(FILE *out, const struct run *run, bool full)
+void summary_print(FILE *out, struct reader *reader, const json_t *tabulated)
 {
-    struct view *view = view_new(run);
+    const struct run *run = reader->run;
     g_autoptr(json_t) states = json_object(), metrics = json_object(), missing = json_object();
     g_autoptr(json_t) probes = json_object(), notes = json_array(), versions = json_object();
-    g_autoptr(json_t) bounds = json_object();
-    struct tally tally = {run_job_count(run), 0,     states, metrics, missing, probes, notes,
-                          versions,           bounds};
+    g_autoptr(json_t) missing_own = json_object(), bounds = json_object();
+    struct tally tally = {run_job_count(run),
+                          0,
+                          0,
+                          run->executions == 1,
+                          states,
+                          metrics,
+                          missing,
+                          probes,
+                          notes,
+                          versions,
+                          missing_own,
+                          bounds};
 
     for (int job = 0, listed = 0; job < tally.jobs; job++) {
-        g_autoptr(json_t) status = view_job(view, job);
-        bool notable =
-            tally.jobs <= LISTED_JOBS || !json_text_is(status, "status", STATUS_SUCCEEDED);
+        g_autoptr(json_t) status = reader_job(reader, job);
+        bool notable = (tally.pooled && tally.jobs <= LISTED_JOBS) ||
+                       !json_text_is(status, "status", STATUS_SUCCEEDED);
 
         if (tally.jobs == 1) {
             summary_print_outcome(out, status);
-        } else if (full && notable && listed++ < LISTED_JOBS) {
-            fprintf(out, "repetition %d: ", run_slot(run, job).repetition);
+        } else if (tabulated && notable && listed++ < LISTED_JOBS) {
+            summary_print_label(out, run, job);
             summary_print_outcome(out, status);
         }
         add_job(&tally, status);
     }
-    print_tally(out, &tally, view->collection->catalog, full);
+    print_tally(out, &tally, reader, tabulated);
     fprintf(out, "results: %s\n", run->folder);
-    if (view->needs_resume)
-        fputs("no process is driving this run; `iops resume` carries on with it\n", out);
-    view_free(view);
+    if (reader->view->needs_resume)
+        fputs(READER_NEEDS_RESUME "\n", out);
 }

@@ -95,6 +95,9 @@ bool schedulers_read(json_t *schedulers, struct catalog *catalog, const struct o
                 : !values_read_member(origin, setting, options, NULL, into, error))
             return false;
     }
+    if (config_setting_get_member(group, "options"))
+        json_put(schedulers, "options_where",
+                 values_where(origin, config_setting_get_member(group, "options")));
     return check_jitter(core_values(schedulers), origin, group, error);
 }
 
@@ -133,6 +136,7 @@ json_t *schedulers_resolve(json_t *schedulers, struct catalog *catalog, GError *
     }
     json_t *scheduler = with_values(schedulers, backend);
     json_object_set(scheduler, "settings", core);
+    json_put_from(scheduler, schedulers, "options_where");
     return scheduler;
 }
 

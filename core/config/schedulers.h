@@ -8,7 +8,7 @@
 json_t *schedulers_new(void);
 bool schedulers_read(json_t *schedulers, struct catalog *catalog, const struct origin *origin,
                      const config_setting_t *group, GError **error);
-/* A backend named up to here is only a default, and gives way to `local` inside its own jobs. */
+/* A backend named up to here gives way to `local` inside its own jobs; only a flag insists. */
 void schedulers_end_defaults(json_t *schedulers);
 
 /* The chosen backend's description, with its values as "options" and the core's as "settings". */

@@ -30,6 +30,14 @@ json_t *schema_benchmark(void)
         {.name = "workdir", .type = IOPS_OPTION_PATH, .fallback = "iops-runs"},
         {.name = "repetitions", .type = IOPS_OPTION_INT, .fallback = "1", .min = 1, .max = 1e6},
         {.name = "parallel", .type = IOPS_OPTION_INT, .min = 1, .max = 1e6},
+        {.name = "warmup", .type = IOPS_OPTION_INT, .fallback = "0", .max = 1000},
+        {.name = "retries", .type = IOPS_OPTION_INT, .fallback = "0", .max = 100},
+        {.name = "search", .fallback = "exhaustive", .choices = "exhaustive|random"},
+        {.name = "samples", .type = IOPS_OPTION_INT, .min = 1, .max = 1e6},
+        {.name = "order", .fallback = "shuffled", .choices = "shuffled|matrix"},
+        {.name = "seed", .type = IOPS_OPTION_INT, .fallback = "42", .max = G_MAXUINT32},
+        {.name = "max_core_hours", .type = IOPS_OPTION_REAL, .min = 1e-9, .max = 1e15},
+        {.name = "cache_dir", .type = IOPS_OPTION_PATH},
         SECONDS("timeout", "0", 0),
         SECONDS("kill_grace", "5", 0),
         SECONDS("start_timeout", "10", 0.1),
@@ -65,6 +73,30 @@ json_t *schema_scheduler(void)
         SECONDS("outage_timeout", "3600", 1),
         SECONDS("file_timeout", "60", 0),
     };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_metric(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "regex"},
+        {.name = "json"},
+        {.name = "lua"},
+        {.name = "lua_file", .type = IOPS_OPTION_PATH},
+        {.name = "file", .fallback = "stdout"},
+        {.name = "match", .fallback = "first", .choices = "first|last|min|max|sum|mean"},
+        {.name = "scale", .type = IOPS_OPTION_REAL},
+        {.name = "unit"},
+    };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_file(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "name"}, {.name = "template", .type = IOPS_OPTION_PATH}, {.name = "text"}};
 
     return DESCRIBE(options);
 }

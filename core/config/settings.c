@@ -8,15 +8,38 @@
 #include "config/schedulers.h"
 #include "config/schema.h"
 #include "config/source.h"
+#include "config/study.h"
 #include "plugin/describe.h"
 
 #include <string.h>
 #include <unistd.h>
 
+static const char *const top_groups[] = {"benchmark", "scheduler",   "machines",
+                                         "vars",      "constraints", "inputs",
+                                         "files",     "metrics",     NULL};
+
 struct settings {
     struct catalog *catalog;
-    json_t *job, *benchmark, *probes, *schedulers;
+    json_t *job, *benchmark, *probes, *schedulers, *study;
+    json_t *machine_names;
+    GPtrArray *files; /* of struct file */
 };
+
+/* A file that is kept until its part for the chosen machine has its turn. */
+struct file {
+    config_t config;
+    char *name, *folder;
+};
+
+static void file_free(void *data)
+{
+    struct file *file = data;
+
+    config_destroy(&file->config);
+    g_free(file->name);
+    g_free(file->folder);
+    g_free(file);
+}
 
 struct settings *settings_new(struct catalog *catalog)
 {
@@ -26,7 +49,10 @@ struct settings *settings_new(struct catalog *catalog)
                                   .job = json_object(),
                                   .benchmark = json_object(),
                                   .probes = probes_new(),
-                                  .schedulers = schedulers_new()};
+                                  .schedulers = schedulers_new(),
+                                  .study = json_object(),
+                                  .machine_names = json_array(),
+                                  .files = g_ptr_array_new_with_free_func(file_free)};
     return settings;
 }
 
@@ -38,6 +64,9 @@ void settings_free(struct settings *settings)
     json_decref(settings->benchmark);
     json_decref(settings->probes);
     json_decref(settings->schedulers);
+    json_decref(settings->study);
+    json_decref(settings->machine_names);
+    g_ptr_array_unref(settings->files);
     g_free(settings);
 }
 
@@ -49,23 +78,32 @@ static bool is_named(const config_setting_t *setting, const char *name)
 static bool read_benchmark(struct settings *settings, const struct origin *origin,
                            const config_setting_t *group, GError **error)
 {
-    static const char *const groups[] = {"probes", NULL};
+    static const char *const groups[] = {"probes", "cores", NULL};
     g_autoptr(json_t) options = schema_benchmark();
 
     if (!values_expect_group(origin, group, error))
         return false;
-    VALUES_EACH (group, setting)
-        if (is_named(setting, "probes")
-                ? !probes_read(settings->probes, settings->catalog, origin, setting, error)
-                : !values_read_member(origin, setting, options, groups, settings->benchmark, error))
+    VALUES_EACH (group, setting) {
+        bool ok;
+
+        if (is_named(setting, "probes"))
+            ok = probes_read(settings->probes, settings->catalog, origin, setting, error);
+        else if (is_named(setting, "cores"))
+            ok = json_object_set_new(settings->study, "cores",
+                                     study_keys_source(origin, setting, error)) == 0;
+        else if (is_named(setting, "inputs"))
+            ok = study_keys_read(settings->study, origin, setting, error);
+        else
+            ok = values_read_member(origin, setting, options, groups, settings->benchmark, error);
+        if (!ok)
             return false;
+    }
     return true;
 }
 
 static bool read_job(struct settings *settings, const struct origin *origin,
                      const config_setting_t *setting, GError **error)
 {
-    static const char *const groups[] = {"benchmark", "scheduler", NULL};
     g_autoptr(json_t) options = schema_top();
     const config_setting_t *root = config_setting_parent(setting);
 
@@ -74,8 +112,9 @@ static bool read_job(struct settings *settings, const struct origin *origin,
         return values_locate(origin, setting, error);
     }
     json_object_clear(settings->job);
-    if (!values_read_member(origin, setting, options, groups, settings->job, error))
+    if (!values_read_member(origin, setting, options, top_groups, settings->job, error))
         return false;
+    json_put(settings->job, "where", values_where(origin, setting));
     g_autofree char *script = json_get_bytes_dup(settings->job, "script");
     if (script && access(script, R_OK) != 0) {
         error_from_errno(error, "cannot read the script %s", script);
@@ -84,16 +123,35 @@ static bool read_job(struct settings *settings, const struct origin *origin,
     return true;
 }
 
-static bool read_layer(struct settings *settings, const struct origin *origin,
-                       const config_t *config, GError **error)
+static bool note_machines(struct settings *settings, const struct origin *origin,
+                          const config_setting_t *group, GError **error)
 {
-    VALUES_EACH (config_root_setting(config), setting) {
+    if (!origin->has_lines || !config_setting_is_root(config_setting_parent(group)))
+        return values_refuse(origin, group, error, "'machines' belongs at the top of a file");
+    if (!values_expect_group(origin, group, error))
+        return false;
+    VALUES_EACH (group, machine) {
+        if (!values_expect_group(origin, machine, error))
+            return false;
+        json_add_unique(settings->machine_names, config_setting_name(machine));
+    }
+    return true;
+}
+
+static bool read_layer(struct settings *settings, const struct origin *origin,
+                       const config_setting_t *layer, GError **error)
+{
+    VALUES_EACH (layer, setting) {
         bool ok;
 
         if (is_named(setting, "benchmark"))
             ok = read_benchmark(settings, origin, setting, error);
         else if (is_named(setting, "scheduler"))
             ok = schedulers_read(settings->schedulers, settings->catalog, origin, setting, error);
+        else if (is_named(setting, "machines"))
+            ok = note_machines(settings, origin, setting, error);
+        else if (g_strv_contains(study_keys, config_setting_name(setting)))
+            ok = study_keys_read(settings->study, origin, setting, error);
         else
             ok = read_job(settings, origin, setting, error);
         if (!ok)
@@ -107,15 +165,45 @@ bool settings_add_file(struct settings *settings, const char *path, GError **err
     size_t length;
     g_autofree char *text = file_read(path, SOURCE_LIMIT, &length, error);
     g_autofree char *absolute = file_absolute(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
-    config_t config;
 
     if (!text)
         return false;
-    config_init(&config);
-    bool ok = source_parse(&config, path, text, length, error) &&
-              read_layer(settings, &(struct origin){path, folder, true}, &config, error);
-    config_destroy(&config);
+    struct file *file = g_new(struct file, 1);
+    *file = (struct file){.name = g_strdup(path), .folder = g_path_get_dirname(absolute)};
+    config_init(&file->config);
+    g_ptr_array_add(settings->files, file);
+    return source_parse(&file->config, path, text, length, error) &&
+           read_layer(settings, &(struct origin){path, file->folder, true},
+                      config_root_setting(&file->config), error);
+}
+
+static bool add_machine(struct settings *settings, const char *name, GError **error)
+{
+    const char *nearest = text_nearest(name, settings->machine_names);
+
+    if (!nearest)
+        return error_set(error, "--machine: no file has a `machines` group");
+    if (strcmp(nearest, name) != 0)
+        return error_set(error, "--machine: unknown machine '%s'; did you mean '%s'?", name,
+                         nearest);
+    json_put_text(settings->study, "machine", name);
+    for (guint i = 0; i < settings->files->len; i++) {
+        const struct file *file = settings->files->pdata[i];
+        const config_setting_t *all = config_lookup(&file->config, "machines");
+        const config_setting_t *layer = all ? config_setting_get_member(all, name) : NULL;
+
+        if (layer &&
+            !read_layer(settings, &(struct origin){file->name, file->folder, true}, layer, error))
+            return false;
+    }
+    return true;
+}
+
+bool settings_end_files(struct settings *settings, const char *machine, GError **error)
+{
+    bool ok = !machine || add_machine(settings, machine, error);
+
+    schedulers_end_defaults(settings->schedulers);
     return ok;
 }
 
@@ -123,11 +211,9 @@ bool settings_add_defaults(struct settings *settings, GError **error)
 {
     g_autofree char *site = install_site_file();
     g_autofree char *user = g_build_filename(g_get_user_config_dir(), "iops", "iops.cfg", NULL);
-    bool ok = (access(site, F_OK) != 0 || settings_add_file(settings, site, error)) &&
-              (access(user, F_OK) != 0 || settings_add_file(settings, user, error));
 
-    schedulers_end_defaults(settings->schedulers);
-    return ok;
+    return (access(site, F_OK) != 0 || settings_add_file(settings, site, error)) &&
+           (access(user, F_OK) != 0 || settings_add_file(settings, user, error));
 }
 
 /* The text of a file that holds just this one setting. */
@@ -142,9 +228,13 @@ static char *nest(char **keys, const char *value)
     return g_string_free(g_string_append_c(text, ';'), FALSE);
 }
 
-bool settings_assign(struct settings *settings, const char *flag, const char *key,
+bool settings_assign(struct settings *settings, const char *flag, const char *given_key,
                      const char *value, bool verbatim, GError **error)
 {
+    g_autofree char *first = g_strndup(given_key, strcspn(given_key, "."));
+    bool is_variable = json_object_get(json_object_get(settings->study, "vars"), first) &&
+                       (!strchr(given_key, '.') || !g_strv_contains(top_groups, first));
+    g_autofree char *key = g_strconcat(is_variable ? "vars." : "", given_key, NULL);
     g_auto(GStrv) keys = g_strsplit(key, ".", -1);
     config_t config;
 
@@ -160,7 +250,8 @@ bool settings_assign(struct settings *settings, const char *flag, const char *ke
         ok = source_parse(&config, flag, as_text, strlen(as_text), error) &&
              config_setting_set_string(config_lookup(&config, key), value);
     }
-    ok = ok && read_layer(settings, &(struct origin){.name = flag}, &config, error);
+    ok = ok &&
+         read_layer(settings, &(struct origin){.name = flag}, config_root_setting(&config), error);
     config_destroy(&config);
     return ok;
 }
@@ -205,6 +296,7 @@ json_t *settings_resolve(struct settings *settings, GError **error)
     describe_fill_defaults(benchmark_options, benchmark);
     describe_fill_defaults(probe_options, settings->probes);
     json_put_from(benchmark, settings->probes, "flush_interval");
+    json_object_update(resolved, settings->study);
     json_put(resolved, "benchmark", benchmark);
     json_put(resolved, "probes", probes_resolve(settings->probes, settings->catalog));
     json_put(resolved, "allocations",

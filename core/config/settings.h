@@ -12,16 +12,20 @@ void settings_free(struct settings *settings);
 /* The site file and the user file, where they exist. */
 bool settings_add_defaults(struct settings *settings, GError **error);
 bool settings_add_file(struct settings *settings, const char *path, GError **error);
-/* Set one key, such as "benchmark.timeout", from the command line. The value is read as in a file
- * if it can be, and as text otherwise or if verbatim is set. flag starts the error. */
-bool settings_assign(struct settings *settings, const char *flag, const char *key,
+/* Add what the files say of this machine, which may be NULL. */
+bool settings_end_files(struct settings *settings, const char *machine, GError **error);
+/* Set one key, such as "benchmark.timeout" or a variable's name, from the command line. The value
+ * is read as in a file if it can be, and as text otherwise or if verbatim is set. flag starts the
+ * error. */
+bool settings_assign(struct settings *settings, const char *flag, const char *given_key,
                      const char *value, bool verbatim, GError **error);
 /* The IOPS_POLL_* variables. */
 bool settings_add_environment(struct settings *settings, GError **error);
 bool settings_select_plugins(struct settings *settings, const char *list, GError **error);
 
-/* "benchmark", "probes", "scheduler", "allocations" and at most one of "command" and "script", with
- * every default filled in. Plugins are given as their description, with the values as "options". */
+/* "benchmark", "probes", "scheduler", "allocations" and at most one of "command" and "script" with
+ * its "where", "machine", "cores" and the keys of study.h, with every default filled in. Plugins
+ * are given as their description, with the values as "options". */
 json_t *settings_resolve(struct settings *settings, GError **error);
 
 #endif

@@ -7,13 +7,28 @@
 #include <math.h>
 #include <string.h>
 
+json_t *values_where(const struct origin *origin, const config_setting_t *setting)
+{
+    return origin->has_lines
+               ? json_textf("%s:%u", origin->name, config_setting_source_line(setting))
+               : json_text(origin->name);
+}
+
 bool values_locate(const struct origin *origin, const config_setting_t *setting, GError **error)
 {
-    if (origin->has_lines)
-        g_prefix_error(error, "%s:%u: ", origin->name, config_setting_source_line(setting));
-    else
-        g_prefix_error(error, "%s: ", origin->name);
+    g_autoptr(json_t) where = values_where(origin, setting);
+
+    g_prefix_error(error, "%s: ", json_string_value(where));
     return false;
+}
+
+bool values_refuse(const struct origin *origin, const config_setting_t *setting, GError **error,
+                   const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+
+    error_set(error, "%s", text);
+    return values_locate(origin, setting, error);
 }
 
 static bool expected(const struct origin *origin, const config_setting_t *setting, const char *what,

@@ -26,6 +26,11 @@ bool values_expect_group(const struct origin *origin, const config_setting_t *se
                          GError **error);
 /* Start the error with the file and line of the setting. Returns false. */
 bool values_locate(const struct origin *origin, const config_setting_t *setting, GError **error);
+/* Set such an error. */
+bool values_refuse(const struct origin *origin, const config_setting_t *setting, GError **error,
+                   const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* "FILE:LINE", or the option. */
+json_t *values_where(const struct origin *origin, const config_setting_t *setting);
 
 #define VALUES_EACH(group, member)                                                                 \
     for (const config_setting_t *member = config_setting_get_elem(group, 0); member;               \

@@ -105,6 +105,7 @@ bool stubs_complete_scheduler(struct module *module, GError **error)
     note(module, "local", ops->flags & IOPS_SCHEDULER_LOCAL);
     note(module, "script_in_place", ops->flags & IOPS_SCHEDULER_SCRIPT_IN_PLACE);
     json_put_text(module->description, "job_variable", ops->job_variable);
+    json_put_text(module->description, "option_variables", ops->option_variables);
     json_put_number(module->description, "precedence", ops->precedence);
     STUB(ops->nodes, nodes_stub);
     STUB(ops->launch, launch_stub);

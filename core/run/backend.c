@@ -48,10 +48,16 @@ static char *first_id(struct context *backend)
     return g_strdup(json_object_iter_key(json_object_iter(reports(backend))));
 }
 
-char *backend_submit(struct context *backend, const struct iops_submission *job, GError **error)
+char *backend_submit(struct context *backend, const struct iops_submission *job, json_t *options,
+                     GError **error)
 {
+    json_t *common = backend->options;
+    g_autoptr(json_t) own = backend->options = json_copy(common);
+
+    json_object_set(own, "options", options);
     enum iops_status status = CALL(backend, submit, job);
     char *id = first_id(backend);
+    backend->options = common;
 
     /* An id counts whatever came with it: the job exists. */
     if (!id && check(backend, "submit", status, error))

@@ -12,8 +12,9 @@
 struct context *backend_open(const json_t *scheduler, GError **error);
 bool backend_is_local(const struct context *backend);
 
-/* The new job's id. The caller frees it. */
-char *backend_submit(struct context *backend, const struct iops_submission *job, GError **error);
+/* The new job's id. The caller frees it. options, if given, is this job's list of that name. */
+char *backend_submit(struct context *backend, const struct iops_submission *job, json_t *options,
+                     GError **error);
 /* Sets *id, to NULL if no job has the token. The code is ENOTSUP if the backend cannot tell. */
 bool backend_find(struct context *backend, const char *token, char **id, GError **error);
 /* The reports by id; NULL if there is no news. */

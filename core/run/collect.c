@@ -254,6 +254,11 @@ void collection_add(struct collection *collection, const char *folder, json_t *s
         if (json_text_is(metric, "probe", METRICS_SUPERVISOR) &&
             !json_object_get(json_object_get(status, "metrics"), name))
             status_put_metric(status, name, NAN, "iops did not see the job end");
+    JSON_EACH_MEMBER (json_object_get(json_array_get(nodes, 0), "probes"), name, record)
+        if (isnan(json_get_number(status, "duration_seconds")))
+            json_put_number(status, "seconds_covered",
+                            fmax(json_get_number(status, "seconds_covered"),
+                                 json_get_number(record, "seconds_covered")));
     JSON_EACH_ITEM (nodes, node)
         if (json_get_text(node, "problem"))
             status_warn(status, "%s: %s", json_get_text(node, "name"),

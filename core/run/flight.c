@@ -50,16 +50,20 @@ static bool adopt(struct flight *flight, struct campaign *campaign, const char *
 
 bool flight_submit(struct flight *flight, struct campaign *campaign, GError **error)
 {
-    struct submission submission;
+    struct submission submission = {0};
+    g_autoptr(json_t) rendered = campaign->director->render(campaign->director, flight->job, error);
     g_autoptr(GError) refusal = NULL;
     g_autofree char *id = NULL;
-    bool ready = submission_prepare(&submission, campaign->run, flight->job, error) &&
+    bool ready = rendered &&
+                 submission_prepare(&submission, campaign->run, flight->job,
+                                    campaign->journal->jobs[flight->job].tries, rendered, error) &&
                  journal_advance(campaign->journal, flight->job, JOURNAL_SUBMITTING, NULL, error);
 
     flight->absent_since = NAN;
     flight->submissions += ready;
     if (ready)
-        id = backend_submit(campaign->backend, &submission.job, &refusal);
+        id = backend_submit(campaign->backend, &submission.job,
+                            json_object_get(rendered, "scheduler_options"), &refusal);
     if (refusal && refusal->code != EAGAIN)
         backend_find(campaign->backend, submission.job.token, &id, NULL);
     submission_clear(&submission);
@@ -102,7 +106,9 @@ static double absence(struct flight *flight)
 bool flight_search(struct flight *flight, struct campaign *campaign, GError **outage,
                    GError **error)
 {
-    g_autofree char *token = submission_token(campaign->run, flight->job), *id = NULL;
+    g_autofree char *token = submission_token(campaign->run, flight->job,
+                                              campaign->journal->jobs[flight->job].tries),
+                    *id = NULL;
     g_autoptr(GError) problem = NULL;
 
     if (!backend_find(campaign->backend, token, &id, &problem) && problem->code != ENOTSUP) {

@@ -3,6 +3,7 @@
 #define CORE_RUN_FLIGHT_H
 
 #include "run/backend.h"
+#include "run/director.h"
 #include "store/journal.h"
 
 /* What all flights of a run share. */
@@ -10,6 +11,7 @@ struct campaign {
     const struct run *run;
     struct journal *journal;
     struct context *backend;
+    struct director *director;
     const json_t *settings; /* the core's part of the `scheduler` group */
     bool stopping;
     int accepted; /* jobs in flight that the scheduler has */

@@ -8,19 +8,32 @@
 
 static void count(struct ledger *ledger, int job, json_t *status)
 {
+    if (run_slot(ledger->run, job).warmup)
+        return;
     g_autoptr(json_t) row = results_row(ledger->run, job, status);
-
     table_add(ledger->results, row);
     ledger->finished++;
     ledger->succeeded += json_text_is(status, "status", STATUS_SUCCEEDED);
 }
 
-struct ledger *ledger_open(const struct run *run)
+static void charge_failed_tries(const struct ledger *ledger)
+{
+    for (int job = 0; job < ledger->journal->count; job++)
+        for (int try = 1; try <= ledger->journal->jobs[job].tries; try++) {
+            g_autofree char *folder = run_try_folder(ledger->run, job, try);
+            g_autoptr(json_t) status = status_read(folder, NULL);
+
+            ledger->director->charge(ledger->director, status);
+        }
+}
+
+struct ledger *ledger_open(const struct run *run, struct director *director)
 {
     struct ledger *ledger = g_new(struct ledger, 1);
     g_autofree char *results = run_path(run, LAYOUT_RESULTS);
 
     *ledger = (struct ledger){.run = run,
+                              .director = director,
                               .journal = journal_read(run),
                               .collection = collection_new(run),
                               .results = table_new(results)};
@@ -32,8 +45,10 @@ struct ledger *ledger_open(const struct run *run)
 
         if (!status)
             status_set(status = status_new(STATUS_ERROR), STATUS_ERROR, error->message);
+        director->charge(director, status);
         count(ledger, job, status);
     }
+    charge_failed_tries(ledger);
     return ledger;
 }
 
@@ -58,19 +73,26 @@ static bool save_catalog(struct ledger *ledger, GError **error)
     return true;
 }
 
-bool ledger_enter(struct ledger *ledger, int job, json_t *status, GError **error)
+bool ledger_enter(struct ledger *ledger, int job, json_t *status, bool final, GError **error)
 {
     const struct journal_job *entry = &ledger->journal->jobs[job];
     g_autofree char *folder = run_job_folder(ledger->run, job), *path = status_path(folder);
 
-    json_put_text(status, "job_id", entry->id);
-    json_put_text(status, "submission_time", entry->submitted_at);
-    if (!json_text_is(status, "stage", STAGE_COLLECTED))
+    if (!json_text_is(status, "stage", STAGE_COLLECTED)) {
+        json_put_text(status, "job_id", entry->id);
+        json_put_text(status, "submission_time", entry->submitted_at);
+        if (entry->tries > 0)
+            json_put_number(status, "tries", entry->tries + 1);
         collection_add(ledger->collection, folder, status);
-    count(ledger, job, status);
+        ledger->director->complete(ledger->director, job, status, ledger->collection->catalog);
+    }
+    ledger->director->charge(ledger->director, status);
+    if (final)
+        count(ledger, job, status);
     return save_catalog(ledger, error) && file_make_folders(folder, error) &&
            file_replace_reserved(path, status, error) &&
-           journal_advance(ledger->journal, job, JOURNAL_FINISHED, NULL, error);
+           journal_advance(ledger->journal, job, final ? JOURNAL_FINISHED : JOURNAL_TO_RETRY, NULL,
+                           error);
 }
 
 bool ledger_commit(struct ledger *ledger, GError **error)

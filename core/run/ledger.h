@@ -3,11 +3,13 @@
 #define CORE_RUN_LEDGER_H
 
 #include "run/collect.h"
+#include "run/director.h"
 #include "store/journal.h"
 #include "store/table.h"
 
 struct ledger {
     const struct run *run;
+    struct director *director;
     struct journal *journal;
     struct collection *collection;
     struct table *results;
@@ -16,10 +18,11 @@ struct ledger {
 };
 
 /* Counts the jobs that earlier runners finished, and puts their rows first. */
-struct ledger *ledger_open(const struct run *run);
+struct ledger *ledger_open(const struct run *run, struct director *director);
 void ledger_free(struct ledger *ledger);
-/* Complete status and store it. After a failure the job is left for the next runner to collect. */
-bool ledger_enter(struct ledger *ledger, int job, json_t *status, GError **error);
+/* Complete status and store it; unless it is final, the job is to be tried again. After a failure
+ * the job is left for the next runner to collect. */
+bool ledger_enter(struct ledger *ledger, int job, json_t *status, bool final, GError **error);
 /* Bring results.csv up to date. */
 bool ledger_commit(struct ledger *ledger, GError **error);
 

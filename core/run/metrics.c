@@ -51,7 +51,13 @@ bool metrics_add(json_t *catalog, const char *name, const char *probe, const jso
     return true;
 }
 
-bool metrics_check_names(const json_t *probes, GError **error)
+bool metrics_is_of_probe(const json_t *metric)
+{
+    return !json_text_is(metric, "probe", METRICS_SUPERVISOR) &&
+           !json_text_is(metric, "probe", METRICS_STUDY);
+}
+
+bool metrics_check_names(const json_t *probes, const json_t *own, GError **error)
 {
     g_autoptr(json_t) catalog = supervisor_metrics();
 
@@ -66,6 +72,10 @@ bool metrics_check_names(const json_t *probes, GError **error)
                 return false;
         }
     }
+    JSON_EACH_MEMBER (own, name, metric)
+        if (json_object_get(catalog, name))
+            return error_set(error, "%s: '%s' is a metric of iops's own; choose another name",
+                             json_get_text(metric, "where"), name);
     return true;
 }
 
@@ -75,7 +85,16 @@ json_t *metrics_load(const struct run *run)
     g_autoptr(json_t) stored = file_read_json(path, NULL);
     json_t *catalog = supervisor_metrics();
 
-    json_object_update(catalog, stored);
+    JSON_EACH_MEMBER (run_get(run, "metrics"), name, metric) {
+        const char *unit = json_get_text(metric, "unit");
+
+        json_put(catalog, name,
+                 json_pack("{ss ss ss ss}", "unit", unit ? unit : "", "label", name, "scope",
+                           "output", "probe", METRICS_STUDY));
+    }
+    JSON_EACH_MEMBER (stored, name, metric)
+        if (metrics_is_of_probe(metric) && !json_object_get(catalog, name))
+            json_object_set(catalog, name, metric);
     return catalog;
 }
 

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "job/script.h"
-#include "run/metrics.h"
+#include "store/layout.h"
 
 #include <string.h>
 
@@ -33,6 +33,10 @@ static bool plan_study(json_t *job, const json_t *settings, const char *study, G
     g_autofree char *command = json_get_bytes_dup(settings, "command");
     g_autofree char *script = json_get_bytes_dup(settings, "script");
 
+    json_put(job, "templated",
+             json_pack("{so sb}", "where",
+                       script ? json_text(script) : json_text(json_get_text(settings, "where")),
+                       "is_file", script != NULL));
     if (script)
         return keep_script(job, script, error);
     if (!command)
@@ -71,15 +75,50 @@ static void fill_in_benchmark(json_t *benchmark, const struct plan_request *requ
 {
     g_autofree char *given = json_get_bytes_dup(benchmark, "workdir");
     g_autofree char *workdir = file_absolute(given, NULL);
+    g_autofree char *cache = g_build_filename(workdir, LAYOUT_CACHE, NULL);
     g_autofree char *name =
         g_path_get_basename(request->operands ? request->operands[0] : request->study);
 
     json_put(benchmark, "workdir", json_bytes(workdir));
     if (!json_object_get(benchmark, "name"))
         json_put_text(benchmark, "name", name);
+    if (request->operands && !request->use_cache)
+        json_object_del(benchmark, "cache_dir");
+    else if (!json_object_get(benchmark, "cache_dir"))
+        json_put(benchmark, "cache_dir", json_bytes(cache));
     /* Nobody stays to submit the rest of a detached run, so its scheduler gets all of it. */
+    bool all_at_once = request->detach && !local && !json_object_get(benchmark, "max_core_hours");
     if (!json_object_get(benchmark, "parallel"))
-        json_put_number(benchmark, "parallel", request->detach && !local ? G_MAXINT : 1);
+        json_put_number(benchmark, "parallel", all_at_once ? G_MAXINT : 1);
+}
+
+/* Whether the job is just a command that runs once, as it would without iops. */
+static bool is_lone(const json_t *settings, const struct plan_request *request)
+{
+    const json_t *benchmark = json_object_get(settings, "benchmark");
+
+    return request->operands && !request->detach && !request->use_cache &&
+           json_get_int(benchmark, "repetitions") == 1 && !json_get_int(benchmark, "warmup") &&
+           !json_get_int(benchmark, "retries") && !json_object_get(settings, "vars") &&
+           !json_object_get(settings, "metrics");
+}
+
+static void note_sources(json_t *plan, const json_t *settings, const struct plan_request *request)
+{
+    g_autofree char *study = request->study ? file_absolute(request->study, NULL) : NULL;
+    g_autofree char *folder = study ? g_path_get_dirname(study) : g_get_current_dir();
+
+    if (study)
+        json_put(plan, "study", json_bytes(study));
+    json_put(plan, "study_dir", json_bytes(folder));
+    json_put(plan, "use_cache", json_boolean(request->use_cache));
+    if (request->operands && json_object_get(settings, "vars"))
+        json_put(json_object_get(plan, "job"), "templated",
+                 json_pack("{ss}", "where", "the command line"));
+    if (request->operands && request->is_script && request->use_cache)
+        json_put(plan, "inputs",
+                 json_pack("[{so so ss}]", "text", json_bytes(request->operands[0]), "folder",
+                           json_bytes(folder), "where", "the command line"));
 }
 
 json_t *plan_new(json_t *settings, const struct plan_request *request, GError **error)
@@ -89,29 +128,30 @@ json_t *plan_new(json_t *settings, const struct plan_request *request, GError **
     bool local = json_is_true(json_get_path(settings, "scheduler.local"));
     json_t *job = json_ensure_object(plan, "job");
 
-    if (!metrics_check_names(json_object_get(settings, "probes"), error) ||
-        !(request->operands
+    if (!(request->operands
               ? plan_operands(job, request, json_object_get(settings, "scheduler"), error)
               : plan_study(job, settings, request->study, error)))
         return NULL;
-    if (local && request->operands && !request->detach &&
-        json_get_int(benchmark, "repetitions") == 1) {
+    if (local && is_lone(settings, request)) {
         json_put(job, "foreground", json_true());
         json_put(job, "own_output", json_true());
     }
-    if (request->study) {
-        g_autofree char *absolute = file_absolute(request->study, NULL);
-
-        json_put(plan, "study", json_bytes(absolute));
-    }
+    note_sources(plan, settings, request);
     fill_in_benchmark(benchmark, request, local);
     json_put_from(plan, settings, "benchmark");
     json_put_from(plan, settings, "probes");
     json_put_from(plan, settings, "scheduler");
     if (json_get_bool(benchmark, "fan_out"))
         json_put_from(plan, settings, "allocations");
-    json_put(plan, "executions", json_pack("[{s{}}]", "vars"));
     return g_steal_pointer(&plan);
+}
+
+struct run *plan_imagine(json_t *plan)
+{
+    g_autofree char *workdir = json_bytes_dup(json_get_path(plan, "benchmark.workdir"));
+    g_autofree char *folder = g_build_filename(workdir, "run_NNN", NULL);
+
+    return run_new(folder, plan);
 }
 
 struct run *plan_store(json_t *plan, GError **error)

@@ -17,8 +17,7 @@ static void put_execution(json_t *row, const struct run *run, int job)
 {
     struct run_slot slot = run_slot(run, job);
     g_autofree char *folder = run_job_folder(run, job);
-    const json_t *execution =
-        json_array_get(run_get(run, "executions"), (size_t)slot.execution - 1);
+    g_autoptr(json_t) vars = run_vars(run, slot.execution);
 
     json_object_set(row, "benchmark.name", run_get(run, "benchmark.name"));
     json_object_set(row, "benchmark.description", run_get(run, "benchmark.description"));
@@ -27,7 +26,7 @@ static void put_execution(json_t *row, const struct run *run, int job)
     json_object_set(row, "execution.repetitions", run_get(run, "benchmark.repetitions"));
     json_put_text(row, "execution.workdir", run->folder);
     json_put_text(row, "execution.execution_dir", folder);
-    put_all(row, "vars.", json_object_get(execution, "vars"));
+    put_all(row, "vars.", vars);
 }
 
 static void put_metadata(json_t *row, const struct run *run, int job, json_t *status)
@@ -37,12 +36,19 @@ static void put_metadata(json_t *row, const struct run *run, int job, json_t *st
                                              {"metadata.submission_time", "submission_time"},
                                              {"metadata.job_start", "job_start"},
                                              {"metadata.end", "end_time"},
-                                             {"metadata.error", "error"}};
-    g_autofree char *folder = run_job_folder(run, job);
+                                             {"metadata.error", "error"},
+                                             {"metadata.cached_at", "cached_at"},
+                                             {"metadata.tries", "tries"}};
+    g_autofree char *folder = json_get_bool(status, "cached")
+                                  ? json_get_bytes_dup(status, "cached_from")
+                                  : run_job_folder(run, job);
     int signal = json_get_int(status, "signal");
 
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         json_object_set(row, columns[i][0], json_object_get(status, columns[i][1]));
+    json_object_set(row, "metadata.machine", run_get(run, "machine"));
+    if (json_get_bool(status, "cached"))
+        json_put_text(row, "metadata.cached", "True");
     if (json_is_true(run_get(run, "scheduler.local")))
         json_put_text(row, "metadata.jobid", "local");
     json_put_number(row, "metadata.returncode",

@@ -5,6 +5,7 @@
 #include "base/proctree.h"
 #include "base/signals.h"
 #include "poll/pace.h"
+#include "run/agenda.h"
 #include "run/flight.h"
 #include "run/ledger.h"
 #include "store/heartbeat.h"
@@ -23,7 +24,7 @@ struct runner {
     const struct runner_observer *observer;
     struct runner_result *result;
     GPtrArray *flights;
-    int next_job;
+    struct agenda agenda;
     int signals, completions;
     bool foreground;
     bool polling; /* some job's end shows only in a poll */
@@ -130,35 +131,54 @@ static bool any_in_doubt(const struct runner *runner)
 
 static bool has_room(struct runner *runner)
 {
-    const struct journal *journal = runner->campaign.journal;
-
-    while (runner->next_job < journal->count &&
-           journal->jobs[runner->next_job].stage != JOURNAL_UNTOUCHED)
-        runner->next_job++;
-    return runner->next_job < journal->count && !runner->campaign.stopping && !runner->error &&
-           !runner->leaving &&
+    return !runner->campaign.stopping && !runner->error && !runner->leaving &&
            runner->flights->len <
-               (guint)json_get_int(run_get(runner->campaign.run, "benchmark"), "parallel");
+               (guint)json_get_int(run_get(runner->campaign.run, "benchmark"), "parallel") &&
+           agenda_next(&runner->agenda) >= 0;
+}
+
+static void record(struct runner *runner, int job, json_t *owned_status, bool may_retry)
+{
+    bool again = may_retry && agenda_retry(&runner->agenda, job, owned_status);
+
+    ledger_enter(runner->ledger, job, owned_status, !again, first_error(runner));
+    runner->observer->finished(runner->observer->data, job, owned_status);
+    if (again)
+        tell(runner, job, "trying again");
+    json_decref(runner->result->last);
+    runner->result->last = owned_status;
+}
+
+/* False if the runner should look around before it starts another. */
+static bool start_job(struct runner *runner, int job)
+{
+    struct director *director = runner->campaign.director;
+    /* A failed try's record is still in the folder. */
+    json_t *excuse = runner->campaign.journal->jobs[job].tries > 0
+                         ? NULL
+                         : director->excuse(director, job, runner->ledger->collection->catalog);
+
+    if (excuse) {
+        record(runner, job, excuse, false);
+        return true;
+    }
+    struct flight *flight = flight_new(&runner->campaign, job);
+    if (!flight_submit(flight, &runner->campaign, first_error(runner)) && !flight->submissions) {
+        flight_free(flight);
+        return false;
+    }
+    g_ptr_array_add(runner->flights, flight);
+    announce(runner, flight);
+    return flight->id;
 }
 
 /* Stops when a poll is due, or finished jobs could be purged before they are seen. */
 static void submit_more(struct runner *runner)
 {
-    if (any_in_doubt(runner))
-        return;
-    while (has_room(runner)) {
-        struct flight *flight = flight_new(&runner->campaign, runner->next_job++);
-
-        if (!flight_submit(flight, &runner->campaign, first_error(runner)) &&
-            !flight->submissions) {
-            flight_free(flight);
-            return;
-        }
-        g_ptr_array_add(runner->flights, flight);
-        announce(runner, flight);
+    for (bool going = !any_in_doubt(runner); going && has_room(runner);) {
+        going = start_job(runner, agenda_take(&runner->agenda)) &&
+                !(runner->polling && clock_now() >= runner->pace.due);
         read_signals(runner);
-        if (!flight->id || (runner->polling && clock_now() >= runner->pace.due))
-            return;
     }
 }
 
@@ -271,10 +291,7 @@ static bool land_flights(struct runner *runner)
             flights->pdata[kept++] = flight;
             continue;
         }
-        ledger_enter(runner->ledger, flight->job, status, first_error(runner));
-        runner->observer->finished(runner->observer->data, flight->job, status);
-        json_decref(runner->result->last);
-        runner->result->last = status;
+        record(runner, flight->job, status, !flight->failure && !runner->campaign.stopping);
         flight_free(flight);
     }
     g_ptr_array_set_size(flights, (int)kept);
@@ -290,7 +307,7 @@ static double take_stock(struct runner *runner)
     double now = clock_now(), due = now + HEARTBEAT_SECONDS;
 
     runner->campaign.accepted = 0;
-    *counts = (struct runner_counts){.total = runner->campaign.journal->count,
+    *counts = (struct runner_counts){.total = run_job_count(runner->campaign.run),
                                      .finished = runner->ledger->finished,
                                      .succeeded = runner->ledger->succeeded};
     EACH_FLIGHT (runner, flight) {
@@ -371,9 +388,9 @@ static void adopt_flights(struct runner *runner)
     runner->polling = runner->completions < 0 || runner->flights->len > 0;
 }
 
-bool runner_drive(const struct run *run, struct context *backend, enum runner_mode mode,
-                  const struct runner_observer *observer, struct runner_result *result,
-                  GError **error)
+bool runner_drive(const struct run *run, struct director *director, struct context *backend,
+                  enum runner_mode mode, const struct runner_observer *observer,
+                  struct runner_result *result, GError **error)
 {
     struct lease *lease = lease_take(run, error);
 
@@ -383,17 +400,19 @@ bool runner_drive(const struct run *run, struct context *backend, enum runner_mo
     g_autoptr(GRand) random = g_rand_new();
     g_autoptr(GPtrArray) flights = g_ptr_array_new();
     json_t *settings = run_get(run, "scheduler.settings");
-    struct ledger *ledger = ledger_open(run);
+    struct ledger *ledger = ledger_open(run, director);
     struct runner runner = {
         .campaign = {.run = run,
                      .journal = ledger->journal,
                      .backend = backend,
+                     .director = director,
                      .settings = settings},
         .ledger = ledger,
         .lease = lease,
         .observer = observer,
         .result = result,
         .flights = flights,
+        .agenda = agenda_new(run, ledger->journal, director->arrange(director)),
         .signals = signals_open(false),
         .completions = backend_completion_fd(backend),
         .foreground = json_is_true(run_get(run, "job.foreground")),
@@ -410,6 +429,7 @@ bool runner_drive(const struct run *run, struct context *backend, enum runner_mo
     ledger_commit(ledger, first_error(&runner));
     take_stock(&runner);
     g_ptr_array_set_free_func(flights, flight_free);
+    agenda_clear(&runner.agenda);
     close(runner.signals);
     ledger_free(ledger);
     lease_free(lease);

@@ -4,6 +4,7 @@
 #define CORE_RUN_RUNNER_H
 
 #include "plugin/context.h"
+#include "run/director.h"
 #include "store/run.h"
 
 struct runner_counts {
@@ -33,9 +34,9 @@ struct runner_result {
 
 /* Signals must be blocked. result is filled in even after a failure, which leaves the jobs to the
  * next runner. The error's code is EBUSY if another process drives the run. */
-bool runner_drive(const struct run *run, struct context *backend, enum runner_mode mode,
-                  const struct runner_observer *observer, struct runner_result *result,
-                  GError **error);
+bool runner_drive(const struct run *run, struct director *director, struct context *backend,
+                  enum runner_mode mode, const struct runner_observer *observer,
+                  struct runner_result *result, GError **error);
 /* Cancel the jobs of a run that another process drives. */
 bool runner_interrupt(const struct run *run, struct context *backend, GError **error);
 

@@ -1,5 +1,6 @@
 #include "run/submission.h"
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/install.h"
 #include "base/text.h"
@@ -7,11 +8,15 @@
 #include "job/script.h"
 #include "store/layout.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-char *submission_token(const struct run *run, int job)
+char *submission_token(const struct run *run, int job, int tries)
 {
-    return g_strdup_printf("iops-%s-%d", json_get_text(run->record, "id"), job);
+    return g_strdup_printf(tries ? "iops-%s-%d-%d" : "iops-%s-%d", json_get_text(run->record, "id"),
+                           job, tries);
 }
 
 static void *own(struct submission *submission, void *memory)
@@ -53,7 +58,7 @@ static json_t *variables(const struct run *run, int job)
     struct run_slot slot = run_slot(run, job);
     g_autofree char *study = json_get_bytes_dup(run->record, "study");
     json_t *values = json_pack("{si si}", "IOPS_EXECUTION_ID", slot.execution, "IOPS_REPETITION",
-                               slot.repetition);
+                               slot.warmup ? 0 : slot.repetition);
 
     if (study) {
         g_autofree char *folder = g_path_get_dirname(study);
@@ -74,23 +79,24 @@ static json_t *allocations_for_job(const struct run *run, bool local)
     return kept;
 }
 
-static json_t *describe_job(const struct run *run, int job, char **argv, const char *folder)
+static json_t *describe_job(const struct run *run, int job, const json_t *planned, char **argv,
+                            const struct iops_submission *submitted)
 {
     const char *const settings[] = {"timeout",        "kill_grace", "start_timeout", "exit_timeout",
                                     "flush_interval", "shell_hook", "launch_timeout"};
-    const json_t *planned = run_get(run, "job");
     bool local = json_is_true(run_get(run, "scheduler.local"));
-    g_autofree char *token = submission_token(run, job), *stop_mark = run_path(run, LAYOUT_STOP);
-    json_t *described = json_pack("{ss sb}", "token", token, "batch", !local);
+    g_autofree char *stop_mark = run_path(run, LAYOUT_STOP);
+    json_t *described = json_pack("{ss sb}", "token", submitted->token, "batch", !local);
 
     json_put(described, "stop_mark", json_bytes(stop_mark));
     json_put(described, "argv", json_bytes_list((const char *const *)argv));
     /* A script with directives runs where its scheduler starts it, as they may say otherwise. */
     if (!json_object_get(planned, "directory"))
-        json_put(described, "directory", json_bytes(folder));
+        json_put(described, "directory", json_bytes(submitted->folder));
     else if (!json_object_get(planned, "script"))
         json_put_from(described, planned, "directory");
     json_put_from(described, planned, "foreground");
+    json_put_from(described, planned, "cache_key");
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         json_put_from(described, run_get(run, "benchmark"), settings[i]);
     json_put(described, "variables", variables(run, job));
@@ -144,15 +150,15 @@ static const char *const *with_original(struct submission *submission, char **ar
     return words;
 }
 
-static void fill_in(struct submission *submission, const struct run *run, int index)
+static void fill_in(struct submission *submission, const struct run *run, int index, int tries,
+                    const json_t *planned)
 {
     struct iops_submission *job = &submission->job;
-    const json_t *planned = run_get(run, "job");
     const char **argv = own(submission, g_new0(const char *, 5));
     const char *directory = own(submission, json_get_bytes_dup(planned, "directory"));
 
     job->size = sizeof *job;
-    job->token = own(submission, submission_token(run, index));
+    job->token = own(submission, submission_token(run, index, tries));
     job->folder = own(submission, run_job_folder(run, index));
     job->directory = directory ? directory : job->folder;
     job->script = own(submission, json_get_bytes_dup(planned, "script_text"));
@@ -168,25 +174,54 @@ static void fill_in(struct submission *submission, const struct run *run, int in
     job->argv = argv;
 }
 
-bool submission_prepare(struct submission *submission, const struct run *run, int index,
-                        GError **error)
+/* Each try starts in an empty folder, so that nothing left by another is taken for its own. */
+static bool set_last_try_aside(const struct run *run, int index, int tries, const char *folder,
+                               GError **error)
 {
-    const json_t *planned = run_get(run, "job");
+    g_autofree char *aside = run_try_folder(run, index, tries);
+
+    return tries == 0 || access(aside, F_OK) == 0 || rename(folder, aside) == 0 ||
+           errno == ENOENT || error_from_errno(error, "cannot move %s aside", folder);
+}
+
+static bool write_files(const struct run *run, int index, const json_t *rendered,
+                        const char *folder, GError **error)
+{
+    g_autoptr(json_t) vars = run_vars(run, run_slot(run, index).execution);
+    g_autofree char *parameters = g_build_filename(folder, "..", LAYOUT_PARAMETERS, NULL);
+
+    JSON_EACH_MEMBER (json_object_get(rendered, "files"), name, content) {
+        g_autofree char *path = g_build_filename(folder, name, NULL),
+                        *text = json_bytes_dup(content);
+
+        if (!file_replace(path, text, strlen(text),
+                          g_str_has_prefix(text, "#!") ? FILE_EXECUTABLE : 0, error))
+            return false;
+    }
+    return json_object_size(vars) == 0 || access(parameters, F_OK) == 0 ||
+           file_replace_json(parameters, vars, 0, error);
+}
+
+bool submission_prepare(struct submission *submission, const struct run *run, int index, int tries,
+                        const json_t *rendered, GError **error)
+{
     struct iops_submission *job = &submission->job;
-    g_autofree char *original = json_get_bytes_dup(planned, "script");
+    g_autofree char *original = json_get_bytes_dup(rendered, "script");
 
     *submission = (struct submission){.texts = g_ptr_array_new_with_free_func(g_free)};
-    fill_in(submission, run, index);
-    if (!file_make_folders(job->folder, error))
+    fill_in(submission, run, index, tries, rendered);
+    if (!set_last_try_aside(run, index, tries, job->folder, error) ||
+        !file_make_folders(job->folder, error) ||
+        !write_files(run, index, rendered, job->folder, error))
         return false;
     g_autofree char *name = g_path_get_basename(original ? original : "");
     g_autofree char *copy = g_strconcat(job->folder, "/run_", name, NULL);
-    g_auto(GStrv) argv = json_object_get(planned, "argv")
-                             ? json_bytes_list_dup(json_object_get(planned, "argv"))
-                             : write_script(planned, job->script, copy, error);
+    g_auto(GStrv) argv = json_object_get(rendered, "argv")
+                             ? json_bytes_list_dup(json_object_get(rendered, "argv"))
+                             : write_script(rendered, job->script, copy, error);
     if (!argv)
         return false;
-    g_autoptr(json_t) described = describe_job(run, index, argv, job->folder);
+    g_autoptr(json_t) described = describe_job(run, index, rendered, argv, job);
     g_autofree char *path = g_build_filename(job->folder, LAYOUT_JOB, NULL);
     job->bare_argv = with_original(submission, argv, copy, original);
     job->body = own(submission, batch_body(job, described, argv, copy));

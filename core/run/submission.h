@@ -11,11 +11,12 @@ struct submission {
     GPtrArray *texts; /* all that job points to */
 };
 
-/* Write the repetition folder's files. Release the result with submission_clear either way. */
-bool submission_prepare(struct submission *submission, const struct run *run, int job,
-                        GError **error);
+/* Write the repetition folder's files. rendered is from the director, and tries counts the job's
+ * earlier ones. Release the result with submission_clear either way. */
+bool submission_prepare(struct submission *submission, const struct run *run, int index, int tries,
+                        const json_t *rendered, GError **error);
 void submission_clear(struct submission *submission);
 /* What finds the job again. The caller frees it. */
-char *submission_token(const struct run *run, int job);
+char *submission_token(const struct run *run, int job, int tries);
 
 #endif

@@ -8,13 +8,14 @@
 
 #include <errno.h>
 
-struct view *view_new(const struct run *run)
+struct view *view_new(const struct run *run, struct director *director)
 {
     struct view *view = g_new(struct view, 1);
     g_autoptr(json_t) holder = lease_holder(run);
     g_autofree char *queue = run_path(run, LAYOUT_QUEUE);
 
     *view = (struct view){.run = run,
+                          .director = director,
                           .journal = journal_read(run),
                           .collection = collection_new(run),
                           .queue = holder ? file_read_json(queue, NULL) : NULL,
@@ -68,6 +69,7 @@ static json_t *uncollected(struct view *view, int job, const char *folder, json_
         return g_steal_pointer(&latest);
     json_t *status = outcome_settle(folder, latest, NULL, false);
     collection_add(view->collection, folder, status);
+    view->director->complete(view->director, job, status, NULL);
     return status;
 }
 

@@ -3,10 +3,12 @@
 #define CORE_RUN_VIEW_H
 
 #include "run/collect.h"
+#include "run/director.h"
 #include "store/journal.h"
 
 struct view {
     const struct run *run;
+    struct director *director;
     struct journal *journal;
     struct collection *collection;
     json_t *queue; /* what a living runner last heard from the scheduler; may be NULL */
@@ -14,7 +16,7 @@ struct view {
     bool needs_resume; /* some job seen so far is left for `iops resume` */
 };
 
-struct view *view_new(const struct run *run);
+struct view *view_new(const struct run *run, struct director *director);
 void view_free(struct view *view);
 /* The job's status record. */
 json_t *view_job(struct view *view, int job);

@@ -9,10 +9,9 @@
 #include <string.h>
 
 static const char *const stage_names[] = {
-    [JOURNAL_UNTOUCHED] = "untouched",
-    [JOURNAL_SUBMITTING] = "submitting",
-    [JOURNAL_SUBMITTED] = "submitted",
-    [JOURNAL_FINISHED] = "finished",
+    [JOURNAL_UNTOUCHED] = "untouched", [JOURNAL_SUBMITTING] = "submitting",
+    [JOURNAL_SUBMITTED] = "submitted", [JOURNAL_FINISHED] = "finished",
+    [JOURNAL_TO_RETRY] = "to_retry",
 };
 
 static void apply(struct journal *journal, const json_t *event)
@@ -25,7 +24,11 @@ static void apply(struct journal *journal, const json_t *event)
     for (size_t stage = 0; stage < G_N_ELEMENTS(stage_names); stage++)
         if (json_text_is(event, "stage", stage_names[stage]))
             job->stage = stage;
-    if (job->stage == JOURNAL_FINISHED) {
+    if (job->stage == JOURNAL_TO_RETRY) {
+        job->stage = JOURNAL_UNTOUCHED;
+        job->tries++;
+        g_clear_pointer(&job->id, g_free);
+    } else if (job->stage == JOURNAL_FINISHED) {
         g_array_append_val(journal->finish_order, index);
     } else if (job->stage == JOURNAL_SUBMITTING) {
         g_free(job->submitted_at);
@@ -45,7 +48,7 @@ struct journal *journal_read(const struct run *run)
     size_t capacity = 0;
 
     journal->path = run_path(run, LAYOUT_JOURNAL);
-    journal->count = run_job_count(run);
+    journal->count = run_all_job_count(run);
     journal->jobs = g_new0(struct journal_job, journal->count);
     journal->finish_order = g_array_new(FALSE, FALSE, sizeof(int));
     FILE *file = fopen(journal->path, "re");

@@ -9,10 +9,12 @@ enum journal_stage {
     JOURNAL_SUBMITTING, /* the job may or may not exist */
     JOURNAL_SUBMITTED,
     JOURNAL_FINISHED,
+    JOURNAL_TO_RETRY, /* an event, which leaves the job untouched with one more try behind it */
 };
 
 struct journal_job {
     enum journal_stage stage;
+    int tries;
     char *id, *submitted_at;
 };
 

@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 
-char *layout_repetition(const char *run, int execution, int repetition)
+char *layout_repetition(const char *run, int execution, bool warmup, int repetition)
 {
-    return g_strdup_printf("%s/runs/exec_%04d/repetition_%03d", run, execution, repetition);
+    return g_strdup_printf("%s/runs/exec_%04d/%s_%03d", run, execution,
+                           warmup ? "warmup" : "repetition", repetition);
 }
 
 static char *per_node(const char *folder, const char *kind, const char *node, const char *attempt,

@@ -2,6 +2,8 @@
 #ifndef CORE_STORE_LAYOUT_H
 #define CORE_STORE_LAYOUT_H
 
+#include <stdbool.h>
+
 /* Raised when a reader of the previous format would misread a run. */
 #define LAYOUT_FORMAT 1
 
@@ -12,12 +14,14 @@
 #define LAYOUT_RUNNER LAYOUT_PREFIX "runner"
 #define LAYOUT_STOP LAYOUT_PREFIX "stop"
 #define LAYOUT_QUEUE LAYOUT_PREFIX "queue.json"
+#define LAYOUT_CACHE LAYOUT_PREFIX "cache"
+#define LAYOUT_PARAMETERS LAYOUT_PREFIX "params.json"
 #define LAYOUT_RESULTS "results.csv"
 #define LAYOUT_JOB LAYOUT_PREFIX "job.json"
 #define LAYOUT_UNMONITORED LAYOUT_PREFIX "unmonitored"
 #define LAYOUT_STATUS LAYOUT_PREFIX "status.json"
 
-char *layout_repetition(const char *run, int execution, int repetition);
+char *layout_repetition(const char *run, int execution, bool warmup, int repetition);
 /* series is "" for the CPU trace. */
 char *layout_trace(const char *folder, const char *series, const char *node, const char *attempt);
 char *layout_node_record(const char *folder, const char *node, const char *attempt);

@@ -54,11 +54,16 @@ static char *make_next_folder(const char *workdir, GError **error)
     }
 }
 
-static struct run *run_new(const char *folder, json_t *record)
+struct run *run_new(const char *folder, json_t *record)
 {
     struct run *run = g_new(struct run, 1);
 
-    *run = (struct run){.folder = g_strdup(folder), .record = json_incref(record)};
+    *run = (struct run){.folder = g_strdup(folder),
+                        .record = json_incref(record),
+                        .executions = (int)json_array_size(json_object_get(record, "executions")),
+                        .repetitions =
+                            json_get_int(json_object_get(record, "benchmark"), "repetitions"),
+                        .warmups = json_get_int(json_object_get(record, "benchmark"), "warmup")};
     return run;
 }
 
@@ -107,13 +112,15 @@ static bool check_record(const char *path, json_t *record, GError **error)
     int format = json_get_int(record, "format");
     double jobs = json_get_number(json_object_get(record, "benchmark"), "repetitions") *
                   (double)json_array_size(json_object_get(record, "executions"));
+    double warmups = json_get_int(json_object_get(record, "benchmark"), "warmup") *
+                     (double)json_array_size(json_object_get(record, "executions"));
 
     if (format > LAYOUT_FORMAT)
         return error_set(error, "%s has format %d and this iops reads up to %d; upgrade iops", path,
                          format, LAYOUT_FORMAT);
     if (format < 1)
         return error_set(error, "%s has no format number; Python IOPS reads its own runs", path);
-    if (!(jobs >= 1 && jobs <= G_MAXINT))
+    if (!(jobs >= 1 && warmups >= 0 && jobs + warmups <= G_MAXINT))
         return error_set(error, "%s is damaged: it plans no jobs", path);
     return true;
 }
@@ -148,28 +155,56 @@ json_t *run_get(const struct run *run, const char *path)
     return json_get_path(run->record, path);
 }
 
-static int execution_count(const struct run *run)
-{
-    return (int)json_array_size(json_object_get(run->record, "executions"));
-}
-
 int run_job_count(const struct run *run)
 {
-    return execution_count(run) * json_get_int(run_get(run, "benchmark"), "repetitions");
+    return run->executions * run->repetitions;
+}
+
+int run_all_job_count(const struct run *run)
+{
+    return run->executions * (run->repetitions + run->warmups);
 }
 
 struct run_slot run_slot(const struct run *run, int job)
 {
-    int executions = execution_count(run);
+    bool warmup = job >= run_job_count(run);
+    int each = warmup ? run->warmups : run->repetitions,
+        index = warmup ? job - run_job_count(run) : job;
 
-    return (struct run_slot){job % executions + 1, job / executions + 1};
+    return (struct run_slot){index / each + 1, index % each + 1, warmup};
+}
+
+int run_job_at(const struct run *run, struct run_slot slot)
+{
+    return (slot.warmup ? run_job_count(run) : 0) +
+           (slot.execution - 1) * (slot.warmup ? run->warmups : run->repetitions) +
+           slot.repetition - 1;
+}
+
+json_t *run_vars(const struct run *run, int execution)
+{
+    const json_t *values =
+        json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1);
+    json_t *vars = json_object();
+
+    JSON_EACH_ITEM (json_object_get(run->record, "variables"), variable)
+        json_object_set(vars, json_get_text(variable, "name"),
+                        json_array_get(values, variable_index));
+    return vars;
 }
 
 char *run_job_folder(const struct run *run, int job)
 {
     struct run_slot slot = run_slot(run, job);
 
-    return layout_repetition(run->folder, slot.execution, slot.repetition);
+    return layout_repetition(run->folder, slot.execution, slot.warmup, slot.repetition);
+}
+
+char *run_try_folder(const struct run *run, int job, int try)
+{
+    g_autofree char *folder = run_job_folder(run, job), *parent = g_path_get_dirname(folder);
+
+    return g_strdup_printf("%s/failed_%03d_try_%d", parent, run_slot(run, job).repetition, try);
 }
 
 bool run_request_stop(const struct run *run, GError **error)

@@ -7,13 +7,18 @@
 struct run {
     char *folder; /* absolute */
     json_t *record;
+    int executions, repetitions, warmups;
 };
 
-/* A job is one repetition of one execution. Jobs count from 0, these two from 1. */
+/* A job is one repetition of one execution, which is one combination of the variables. Jobs count
+ * from 0, these two from 1. Warm-ups are numbered after all other jobs, and give no results. */
 struct run_slot {
     int execution, repetition;
+    bool warmup;
 };
 
+/* A run that need not exist. */
+struct run *run_new(const char *folder, json_t *record);
 /* Make the next run_NNN in workdir and store the record there. */
 struct run *run_create(const char *workdir, json_t *record, GError **error);
 /* path is a run folder, or a workdir for its newest run. */
@@ -22,8 +27,14 @@ void run_free(struct run *run);
 
 char *run_path(const struct run *run, const char *name);
 int run_job_count(const struct run *run);
+int run_all_job_count(const struct run *run);
 struct run_slot run_slot(const struct run *run, int job);
+int run_job_at(const struct run *run, struct run_slot slot);
+/* The execution's variables, by name. The caller frees them. */
+json_t *run_vars(const struct run *run, int execution);
 char *run_job_folder(const struct run *run, int job);
+/* Where a try that failed is kept once the job is tried again; tries count from 1. */
+char *run_try_folder(const struct run *run, int job, int try);
 /* A member of the record, by keys joined with dots. */
 json_t *run_get(const struct run *run, const char *path);
 

@@ -116,3 +116,15 @@ bool table_commit(struct table *table, GError **error)
     g_ptr_array_set_size(table->rows, 0);
     return true;
 }
+
+void table_print(struct table *table, FILE *out)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    append_header_and_stored(table, text, NULL);
+    for (guint i = 0; i < table->rows->len; i++) {
+        append_padded(table, text, table->rows->pdata[i]);
+        fputs(text->str, out);
+        g_string_truncate(text, 0);
+    }
+}

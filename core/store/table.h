@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 
+#include <stdio.h>
+
 struct table;
 
 /* The first commit replaces whatever is at path. */
@@ -13,5 +15,7 @@ void table_free(struct table *table);
 void table_add(struct table *table, const json_t *values);
 /* Write the rows added since the last successful commit. */
 bool table_commit(struct table *table, GError **error);
+/* Write all rows to a stream instead. */
+void table_print(struct table *table, FILE *out);
 
 #endif

@@ -225,3 +225,15 @@ END
     expect '.probes.pmpi.state == "ok" and .metrics.mpi_ranks == 6'
     same "$(find "$REPETITION" -name '__iops_mpi_*' | wc -l)" 3
 }
+
+@test "the example study runs, one job for each combination or all in one allocation" {
+    example=$SITE/prefix/share/iops/examples/slurm.cfg
+    iops run "$example" --set mib=1
+    for name in vars.nodes metrics.hosts metrics.nodes_traced metrics.written; do
+        column iops-runs/run_001/results.csv "$name" >"$name"
+    done
+    same "$(paste vars.nodes metrics.{hosts,nodes_traced,written} | sort | uniq -c | xargs)" \
+        "2 1 1 1 1048576 2 2 2 2 2097152 2 3 3 3 3145728"
+    as_user salloc -Q -N2 iops run "$example" --set nodes=2 --repetitions=1
+    expect '(.job_id | startswith("local")) and .metrics.hosts == 2'
+}

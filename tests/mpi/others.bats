@@ -78,3 +78,9 @@ edges() {
     done
     expect '.probes.pmpi | .state == "unavailable" and (.detail | contains("libother.so ran untraced"))'
 }
+
+@test "the MPI-IO example shows which method hides its writes" {
+    iops run "$IOPS_PREFIX/share/iops/examples/mpiio.cfg" --repetitions=1 --set ranks=2 --set mib=1
+    same "$(iops show --json | jq -c '[.executions[].metrics | [.mpiio_bytes, .mpiio_required_bandwidth > 0, .waiting_pct > 0]]')" \
+        "[[8388608,false,true],[8388608,false,true],[8388608,true,true]]"
+}

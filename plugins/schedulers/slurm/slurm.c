@@ -277,7 +277,8 @@ static const struct iops_scheduler ops = {.size = sizeof ops,
                                           .job_variable = "SLURM_JOB_ID",
                                           .precedence = 10,
                                           .nodes = step_nodes,
-                                          .launch = step_launch};
+                                          .launch = step_launch,
+                                          .option_variables = "SBATCH_"};
 
 IOPS_PLUGIN(.type = "scheduler/slurm", .name = "slurm", .version = "1.0",
             .summary = "submits to SLURM, and reaches a job's nodes with srun",

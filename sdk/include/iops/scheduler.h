@@ -100,6 +100,10 @@ struct iops_scheduler {
     /* Call reply_launcher until each of these nodes has one. */
     enum iops_status (*launch)(const struct iops_host *host, const char *const *nodes,
                                size_t count);
+
+    /* The start of the names of variables that act as options of a submission, such as "SBATCH_".
+     * They are part of a cached result's key. */
+    const char *option_variables;
 };
 
 #endif

@@ -26,11 +26,11 @@ static int pass_on(submit *_Atomic *known, const char *symbol, struct aiocb *req
 _Static_assert(sizeof(struct aiocb) == sizeof(struct aiocb64), "the shim is for 64-bit systems");
 
 #define INTERPOSE(symbol, type)                                                                    \
-    HOOKUP_EXPORT int symbol(struct type *__aiocbp)                                                 \
+    HOOKUP_EXPORT int symbol(struct type *__aiocbp)                                                \
     {                                                                                              \
         static submit *_Atomic next;                                                               \
                                                                                                    \
-        return pass_on(&next, #symbol, (struct aiocb *)__aiocbp);                                   \
+        return pass_on(&next, #symbol, (struct aiocb *)__aiocbp);                                  \
     }
 
 INTERPOSE(aio_read, aiocb)

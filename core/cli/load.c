@@ -1,8 +1,9 @@
-#include "cli/study.h"
+#include "cli/load.h"
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "config/settings.h"
+#include "study/design.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +23,7 @@ static bool assign_all(struct settings *settings, const GArray *assignments, GEr
     return true;
 }
 
-json_t *study_settings(const struct arguments *arguments, const char *study, GError **error)
+json_t *load_settings(const struct arguments *arguments, const char *study, GError **error)
 {
     struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
     struct settings *settings = settings_new(catalog);
@@ -31,6 +32,7 @@ json_t *study_settings(const struct arguments *arguments, const char *study, GEr
     if (settings_add_defaults(settings, error) &&
         (!arguments->config || settings_add_file(settings, arguments->config, error)) &&
         (!study || settings_add_file(settings, study, error)) &&
+        settings_end_files(settings, arguments->machine, error) &&
         settings_add_environment(settings, error) &&
         (!arguments->plugins || settings_select_plugins(settings, arguments->plugins, error)) &&
         assign_all(settings, arguments->assignments, error))
@@ -40,28 +42,33 @@ json_t *study_settings(const struct arguments *arguments, const char *study, GEr
     return resolved;
 }
 
-json_t *study_plan(const struct arguments *arguments, const struct plan_request *request,
-                   GError **error)
+json_t *load_plan(const struct arguments *arguments, const struct plan_request *request,
+                  GError **error)
 {
     if (request->study && !arguments_operands(arguments)[0] && access(request->study, F_OK) != 0) {
         error_set(error, "there is no ./" DEFAULT_STUDY "; write one with `iops init`, or name a "
                          "study, a script or -- COMMAND");
         return NULL;
     }
-    g_autoptr(json_t) settings = study_settings(arguments, request->study, error);
-    return settings ? plan_new(settings, request, error) : NULL;
+    g_autoptr(json_t) settings = load_settings(arguments, request->study, error);
+    g_autoptr(json_t) plan = settings ? plan_new(settings, request, error) : NULL;
+    return plan && design_apply(plan, settings, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-struct run *study_open_run(const struct arguments *arguments, GError **error)
+struct run *load_run(const struct arguments *arguments, GError **error)
 {
     const char *path = NULL;
 
-    if (!arguments_one_operand(arguments, &path, error))
-        return NULL;
+    return arguments_one_operand(arguments, &path, error) ? load_run_at(arguments, path, error)
+                                                          : NULL;
+}
+
+struct run *load_run_at(const struct arguments *arguments, const char *path, GError **error)
+{
     if (path || access("iops-runs", F_OK) == 0)
         return run_open(path ? path : "iops-runs", error);
     g_autoptr(json_t) settings =
-        study_settings(arguments, access(DEFAULT_STUDY, F_OK) == 0 ? DEFAULT_STUDY : NULL, NULL);
+        load_settings(arguments, access(DEFAULT_STUDY, F_OK) == 0 ? DEFAULT_STUDY : NULL, NULL);
     g_autofree char *workdir = json_bytes_dup(json_get_path(settings, "benchmark.workdir"));
     return run_open(workdir ? workdir : "iops-runs", error);
 }
@@ -77,7 +84,7 @@ static void relocate(struct catalog *catalog, json_t *plugin)
         json_put_from(plugin, found, "path");
 }
 
-void study_relocate_plugins(const struct arguments *arguments, struct run *run)
+void load_moved_plugins(const struct arguments *arguments, struct run *run)
 {
     struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
 

@@ -1,0 +1,70 @@
+#include "cli/combinations.h"
+
+#include "cli/style.h"
+
+#define EACH_SWEPT(run, execution, variable, value)                                                \
+    JSON_EACH_ITEM (json_object_get((run)->record, "variables"), variable)                         \
+        if (json_get_bool(variable, "swept"))                                                      \
+            for (const json_t *value = value_at(run, execution, variable##_index),                 \
+                              *once = variable;                                                    \
+                 once; once = NULL)
+
+static const json_t *value_at(const struct run *run, int execution, size_t index)
+{
+    return json_array_get(
+        json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1), index);
+}
+
+char *combinations_describe(const struct run *run, int execution)
+{
+    GString *text = g_string_new(NULL);
+
+    EACH_SWEPT (run, execution, variable, value) {
+        g_autofree char *shown = json_scalar_dup(value);
+
+        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
+                               json_get_text(variable, "name"), shown);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void combinations_add_cells(struct grid *grid, const struct run *run, int execution)
+{
+    EACH_SWEPT (run, execution, variable, value)
+        (json_is_number(value) ? grid_add_number : grid_add_text)(
+            grid, execution ? json_scalar_dup(value) : g_strdup(json_get_text(variable, "name")));
+}
+
+void combinations_print(FILE *out, const struct reader *reader, const char *metric, int most_rows)
+{
+    const char *const headings[] = {"n", "mean", "95 % CI", "std dev", "min", "max"};
+    const char *unit = json_get_text(json_object_get(reader_catalog(reader), metric), "unit");
+    const struct run *run = reader->run;
+    struct style style = style_for(out);
+
+    if (!json_object_get(reader->survey->metrics, metric))
+        return;
+    struct grid *grid = grid_new();
+    combinations_add_cells(grid, run, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+        grid_add_heading(grid, headings[i]);
+    grid_end_row(grid);
+    for (int execution = 1; execution <= MIN(run->executions, most_rows); execution++) {
+        struct sample sample = survey_sample(reader->survey, execution, metric);
+        g_autofree char *margin =
+            sample.count > 1 ? style_quantity(statistics_margin(&sample), unit) : NULL;
+
+        combinations_add_cells(grid, run, execution);
+        grid_add_quantity(grid, sample.count, NULL);
+        grid_add_quantity(grid, sample.count ? sample.mean : NAN, unit);
+        grid_add_number(grid, margin ? g_strconcat("± ", margin, NULL) : NULL);
+        grid_add_quantity(grid, statistics_deviation(&sample), unit);
+        grid_add_quantity(grid, sample.count ? sample.min : NAN, unit);
+        grid_add_quantity(grid, sample.count ? sample.max : NAN, unit);
+        grid_end_row(grid);
+    }
+    fprintf(out, "%s%s%s\n", style.bold, metric, style.plain);
+    grid_print(grid, out);
+    if (run->executions > most_rows)
+        fprintf(out, "  and %d more; `iops show` has all\n", run->executions - most_rows);
+}

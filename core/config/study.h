@@ -1,0 +1,24 @@
+/* The keys that make a study. Text that is compiled later is kept as a source: {"text", "where"},
+ * with "is_file" if where names a whole file.
+ *
+ *   vars         name -> {"where", "values" | "from" "to" "step"|"factor" | "expr", "when",
+ * "default"} constraints  sources inputs       sources, each with the "folder" that it is relative
+ * to files        name -> source metrics      name -> {"where", "regex" | "json" | "lua", "file",
+ * "match", "scale", "unit"}
+ */
+#ifndef CORE_CONFIG_STUDY_H
+#define CORE_CONFIG_STUDY_H
+
+#include "config/values.h"
+
+/* The keys, ending with NULL. */
+extern const char *const study_keys[];
+
+/* Read one of them into study. Variables, files and metrics merge by name with earlier layers. */
+bool study_keys_read(json_t *study, const struct origin *origin, const config_setting_t *setting,
+                     GError **error);
+/* A text or number as a source. */
+json_t *study_keys_source(const struct origin *origin, const config_setting_t *setting,
+                          GError **error);
+
+#endif

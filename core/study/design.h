@@ -1,0 +1,14 @@
+/* Adding a study to a plan, and finding its faults before anything runs. */
+#ifndef CORE_STUDY_DESIGN_H
+#define CORE_STUDY_DESIGN_H
+
+#include "store/run.h"
+
+enum { DESIGN_JOB_LIMIT = 10000000 };
+
+/* plan is from plan_new, and settings from settings_resolve. */
+bool design_apply(json_t *plan, json_t *settings, GError **error);
+/* Check the definitions of metrics, and make them the plan's. */
+bool design_set_metrics(json_t *plan, const json_t *settings, GError **error);
+
+#endif
