@@ -53,11 +53,29 @@ static GHashTable *read_families(void)
     return families;
 }
 
+/* The usual answer, without reading every process of the machine. The kernel lists a thread's
+ * children, so this holds only for ourselves, who have one thread. */
+static bool surely_childless(pid_t root, proctree_filter *skip, void *data)
+{
+    g_autofree char *text =
+        root == getpid() ? file_read("/proc/thread-self/children", SMALL_FILE, NULL, NULL) : NULL;
+    struct proctree_entry entry;
+    char *end;
+
+    for (const char *at = text; at && *at; at = end + strspn(end, " \n"))
+        if (!proctree_read((pid_t)g_ascii_strtoll(at, &end, 10), &entry) || !skip ||
+            !skip(&entry, data))
+            return false;
+    return text;
+}
+
 GArray *proctree_descendants(pid_t root, proctree_filter *skip, void *data)
 {
-    g_autoptr(GHashTable) families = read_families();
     GArray *found = g_array_new(FALSE, FALSE, sizeof(struct proctree_entry));
 
+    if (surely_childless(root, skip, data))
+        return found;
+    g_autoptr(GHashTable) families = read_families();
     for (guint next = 0; next <= found->len; next++) {
         pid_t parent = next ? g_array_index(found, struct proctree_entry, next - 1).pid : root;
         const GArray *children = g_hash_table_lookup(families, GINT_TO_POINTER(parent));
