@@ -20,6 +20,8 @@ AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:],
     [AC_MSG_ERROR([libltdl is missing; run ./setup.sh deps])])
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [unit_tests=yes], [unit_tests="no (Check is missing)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$unit_tests" = yes])
+PKG_CHECK_MODULES([RRD], [librrd], [rrd=rrd], [rrd="(not rrd: librrd is missing)"])
+AM_CONDITIONAL([HAVE_RRD], [test "$rrd" = rrd])
 
 IOPS_FIND_MPI
 
@@ -36,9 +38,10 @@ cat <<SUMMARY
 
 iops $PACKAGE_VERSION
   prefix       $prefix
-  collectors   sysinfo versions resource io gpu
+  collectors   sysinfo versions resource io gpu energy net
   pmpi, for   ${iops_tracers:- nothing: no MPI compiler was found; see --with-mpicc}
   schedulers   local slurm oar pbs
+  sensors      none $rrd
   unit tests   $unit_tests
   sanitizers   ${enable_sanitizers:-no}
 SUMMARY

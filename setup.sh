@@ -10,8 +10,9 @@ Usage: ./setup.sh demo | check | bench | build | deps [GROUP...]
   check   run the tests
   bench   measure what iops costs
   build   only build; the program is then build/install/bin/iops
-  deps    only install packages; the groups are build, test, mpi, bench, lint, and cluster:
-          SLURM and OAR for the tests, with their servers, so for a disposable machine
+  deps    only install packages; the groups are build, extra (RRD, charts), test, mpi, bench,
+          lint, and cluster: SLURM and OAR for the tests, with their servers, so for a
+          disposable machine
 END
 }
 
@@ -30,6 +31,9 @@ build  module:libconfig      libconfig-dev   libconfig-devel
 build  module:jansson        libjansson-dev  jansson-devel
 build  module:glib-2.0       libglib2.0-dev  glib2-devel
 build  lua:                  liblua5.4-dev   lua-devel
+extra  module:librrd         librrd-dev      rrdtool-devel
+test   command:rrdtool       rrdtool         rrdtool
+test   command:ip            iproute2        iproute
 test   command:fio           fio             fio
 test   module:check          check           check-devel
 test   command:bats          bats            bats
@@ -114,6 +118,10 @@ install_missing() {
     "${as_root[@]}" "${install[@]}" >/dev/null </dev/null
 }
 
+try_extras() {
+    (install_missing extra) || echo "Building without them; only their plugins are affected." >&2
+}
+
 # Ask for a password only of those whose groups suggest that it will be of use.
 may_sudo() {
     command -v sudo >/dev/null || return 1
@@ -150,10 +158,10 @@ demo() {
 }
 
 case ${1-} in
-demo) install_missing build; build; demo ;;
-check) install_missing build test mpi; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
-bench) install_missing build bench mpi; build; make -s --no-print-directory -C build bench ;;
-build) install_missing build; build ;;
+demo) install_missing build; try_extras; build; demo ;;
+check) install_missing build extra test mpi; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
+bench) install_missing build extra bench mpi; build; make -s --no-print-directory -C build bench ;;
+build) install_missing build; try_extras; build ;;
 deps) shift; install_missing "${@:-build}" ;;
 -h | --help) usage ;;
 *) usage >&2; exit 2 ;;

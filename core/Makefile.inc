@@ -20,9 +20,10 @@ libcore_a_SOURCES += \
     %D%/plugin/snapshot.c %D%/plugin/snapshot.h %D%/plugin/stubs.c %D%/plugin/stubs.h
 libcore_a_SOURCES += \
     %D%/config/probes.c %D%/config/probes.h %D%/config/schedulers.c %D%/config/schedulers.h \
-    %D%/config/schema.c %D%/config/schema.h %D%/config/settings.c %D%/config/settings.h \
-    %D%/config/source.c %D%/config/source.h %D%/config/study.c %D%/config/study.h \
-    %D%/config/values.c %D%/config/values.h %D%/config/variables.c %D%/config/variables.h
+    %D%/config/schema.c %D%/config/schema.h %D%/config/sensors.c %D%/config/sensors.h \
+    %D%/config/settings.c %D%/config/settings.h %D%/config/source.c %D%/config/source.h \
+    %D%/config/study.c %D%/config/study.h %D%/config/values.c %D%/config/values.h \
+    %D%/config/variables.c %D%/config/variables.h
 libcore_a_SOURCES += \
     %D%/job/agent.c %D%/job/agent.h %D%/job/attempt.c %D%/job/attempt.h %D%/job/budget.c \
     %D%/job/budget.h %D%/job/crew.c %D%/job/crew.h %D%/job/environment.c %D%/job/environment.h \
@@ -38,12 +39,16 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
     %D%/poll/pace.c %D%/poll/pace.h
 libcore_a_SOURCES += \
+    %D%/sensor/reader.c %D%/sensor/reader.h %D%/sensor/sensor.c %D%/sensor/sensor.h \
+    %D%/sensor/steps.c %D%/sensor/steps.h
+libcore_a_SOURCES += \
     %D%/run/agenda.c %D%/run/agenda.h %D%/run/backend.c %D%/run/backend.h %D%/run/collect.c \
     %D%/run/collect.h %D%/run/combine.c %D%/run/combine.h %D%/run/director.h %D%/run/flight.c \
-    %D%/run/flight.h %D%/run/ledger.c %D%/run/ledger.h %D%/run/metrics.c %D%/run/metrics.h \
-    %D%/run/outcome.c %D%/run/outcome.h %D%/run/plan.c %D%/run/plan.h %D%/run/results.c \
-    %D%/run/results.h %D%/run/runner.c %D%/run/runner.h %D%/run/submission.c %D%/run/submission.h \
-    %D%/run/summarizer.c %D%/run/summarizer.h %D%/run/view.c %D%/run/view.h
+    %D%/run/flight.h %D%/run/inquiry.c %D%/run/inquiry.h %D%/run/ledger.c %D%/run/ledger.h \
+    %D%/run/metrics.c %D%/run/metrics.h %D%/run/outcome.c %D%/run/outcome.h %D%/run/plan.c \
+    %D%/run/plan.h %D%/run/results.c %D%/run/results.h %D%/run/runner.c %D%/run/runner.h \
+    %D%/run/state.h %D%/run/submission.c %D%/run/submission.h %D%/run/summarizer.c \
+    %D%/run/summarizer.h %D%/run/view.c %D%/run/view.h
 
 noinst_LIBRARIES += libstudy.a
 libstudy_a_SOURCES = \

@@ -1,5 +1,7 @@
 collectordir = $(pkglibdir)/abi-1/collector
 schedulerdir = $(pkglibdir)/abi-1/scheduler
+sensordir = $(pkglibdir)/abi-1/ext_sensors
+reporterdir = $(pkglibdir)/abi-1/reporter
 
 plugin_ldflags = -module -avoid-version -shared -export-symbols-regex '^iops_plugin$$' \
     -Wl,-z,now $(if $(SANITIZE),,-Wl,-z,defs)
@@ -14,7 +16,13 @@ libcollectors_la_SOURCES = \
     %D%/collectors/common/mounts.c %D%/collectors/common/mounts.h %D%/collectors/common/sysfs.c \
     %D%/collectors/common/sysfs.h
 libcollectors_la_CPPFLAGS = $(collector_cppflags)
-collector_LTLIBRARIES = gpu.la io.la resource.la sysinfo.la versions.la
+collector_LTLIBRARIES = energy.la gpu.la io.la net.la resource.la sysinfo.la versions.la
+
+energy_la_SOURCES = \
+    %D%/collectors/energy/energy.c %D%/collectors/energy/meters.c %D%/collectors/energy/meters.h
+energy_la_CPPFLAGS = $(collector_cppflags)
+energy_la_LDFLAGS = $(plugin_ldflags)
+energy_la_LIBADD = $(collector_libs)
 
 gpu_la_SOURCES = \
     %D%/collectors/gpu/gpu.c
@@ -30,6 +38,12 @@ io_la_SOURCES = \
 io_la_CPPFLAGS = $(collector_cppflags)
 io_la_LDFLAGS = $(plugin_ldflags)
 io_la_LIBADD = $(collector_libs)
+
+net_la_SOURCES = \
+    %D%/collectors/net/net.c %D%/collectors/net/links.c %D%/collectors/net/links.h
+net_la_CPPFLAGS = $(collector_cppflags)
+net_la_LDFLAGS = $(plugin_ldflags)
+net_la_LIBADD = $(collector_libs)
 
 resource_la_SOURCES = \
     %D%/collectors/resource/resource.c %D%/collectors/resource/ticks.c \
@@ -90,10 +104,25 @@ slurm_la_CPPFLAGS = $(scheduler_cppflags)
 slurm_la_LDFLAGS = $(plugin_ldflags)
 slurm_la_LIBADD = libschedulers.la $(scheduler_libs)
 
+sensor_LTLIBRARIES = none.la
+none_la_SOURCES = %D%/sensors/none/none.c
+none_la_LDFLAGS = $(plugin_ldflags)
+
+if HAVE_RRD
+sensor_LTLIBRARIES += rrd.la
+rrd_la_SOURCES = \
+    %D%/sensors/rrd/rrd.c %D%/sensors/rrd/figures.c %D%/sensors/rrd/figures.h \
+    %D%/sensors/rrd/slurm_conf.c %D%/sensors/rrd/slurm_conf.h %D%/sensors/rrd/track.c \
+    %D%/sensors/rrd/track.h
+rrd_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/%D%/sensors $(RRD_CFLAGS)
+rrd_la_LDFLAGS = $(plugin_ldflags)
+rrd_la_LIBADD = $(RRD_LIBS) $(GLIB_LIBS) -lm
+endif
+
 # An .la file holds the prefix, and would be wrong in a tree that has been moved.
 install-data-hook:
-	rm -f '$(DESTDIR)$(collectordir)'/*.la '$(DESTDIR)$(schedulerdir)'/*.la
+	rm -f '$(DESTDIR)$(pkglibdir)'/abi-1/*/*.la
 
 uninstall-local:
-	rm -f $(collector_LTLIBRARIES:%.la='$(DESTDIR)$(collectordir)/%.so') \
-	    $(scheduler_LTLIBRARIES:%.la='$(DESTDIR)$(schedulerdir)/%.so')
+	rm -f $(foreach kind,collector scheduler sensor reporter, \
+	    $($(kind)_LTLIBRARIES:%.la='$(DESTDIR)$($(kind)dir)/%.so'))

@@ -1,6 +1,6 @@
 pkginclude_HEADERS = %D%/include/iops/collector.h %D%/include/iops/data.h \
     %D%/include/iops/helpers.h %D%/include/iops/host.h %D%/include/iops/plugin.h \
-    %D%/include/iops/scheduler.h
+    %D%/include/iops/reporter.h %D%/include/iops/scheduler.h %D%/include/iops/sensors.h
 
 sdk_sources = %D%/lib/file.c %D%/lib/parse.c %D%/lib/summary.c
 
@@ -13,7 +13,7 @@ noinst_LTLIBRARIES += libsdk.la
 libsdk_la_SOURCES = $(sdk_sources)
 
 sdkexamplesdir = $(pkgdatadir)/sdk
-dist_sdkexamples_DATA = %D%/examples/loadavg.c %D%/examples/siteq.c
+dist_sdkexamples_DATA = %D%/examples/loadavg.c %D%/examples/pdulog.c %D%/examples/siteq.c
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = iops.pc

@@ -8,14 +8,19 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The backend's name goes first, since it decides which other keys exist. */
+/* These go first, since they decide which other keys exist. */
+static bool names_plugin(const char *key)
+{
+    return strcmp(key, "scheduler.name") == 0 || strcmp(key, "ext_sensors.type") == 0;
+}
+
 static bool assign_all(struct settings *settings, const GArray *assignments, GError **error)
 {
     for (int names_only = 1; names_only >= 0; names_only--)
         for (guint i = 0; i < assignments->len; i++) {
             const struct assignment *item = &g_array_index(assignments, struct assignment, i);
 
-            if ((strcmp(item->key, "scheduler.name") == 0) == names_only &&
+            if (names_plugin(item->key) == names_only &&
                 !settings_assign(settings, item->flag, item->key, item->value, item->verbatim,
                                  error))
                 return false;
@@ -89,6 +94,7 @@ void load_moved_plugins(const struct arguments *arguments, struct run *run)
     struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
 
     relocate(catalog, run_get(run, "scheduler"));
+    relocate(catalog, run_get(run, "sensor"));
     JSON_EACH_ITEM (run_get(run, "probes"), probe)
         relocate(catalog, probe);
     JSON_EACH_ITEM (run_get(run, "allocations"), backend)

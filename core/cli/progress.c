@@ -22,7 +22,7 @@ static void tell(void *data, int job, const char *text)
 {
     struct progress *progress = data;
 
-    if (progress->quiet)
+    if (progress->quiet || progress->foreground)
         return;
     begin_line(progress, job);
     fprintf(stderr, "%s\n", text);
@@ -43,12 +43,17 @@ static void count(void *data, const struct runner_counts *counts)
 {
     struct progress *progress = data;
 
-    if (progress->quiet || !style_is_terminal(stderr))
+    if (progress->quiet || !style_is_terminal(stderr) || (progress->foreground && !counts->unread))
         return;
+    progress->line_shown = true;
+    if (counts->unread && counts->running + counts->waiting == 0) {
+        fputs("\r\033[Kwaiting for the external sensor's last reading; Ctrl-C goes on without",
+              stderr);
+        return;
+    }
     fprintf(stderr, "\r\033[K%d of %d finished (%d not well), %d running, %d pending",
             counts->finished, counts->total, counts->finished - counts->succeeded, counts->running,
             counts->waiting);
-    progress->line_shown = true;
 }
 
 struct runner_observer progress_observer(struct progress *progress)

@@ -6,6 +6,7 @@
 
 struct progress {
     const struct run *run;
+    bool foreground; /* the job has the terminal */
     bool quiet;
     bool line_shown;
 };

@@ -71,7 +71,7 @@ static int exit_code(const struct runner_result *result, enum runner_mode mode, 
 
 static void sum_up(const struct run *run, const struct runner_counts *counts, enum runner_mode mode)
 {
-    int in_flight = counts->running + counts->waiting;
+    int in_flight = counts->running + counts->waiting + counts->unread;
 
     if (mode == RUNNER_DETACH && in_flight > 0) {
         error_print("%d of %d jobs are in flight; carry on with `iops resume` on %s", in_flight,
@@ -87,12 +87,14 @@ static void sum_up(const struct run *run, const struct runner_counts *counts, en
 static int drive(const struct arguments *arguments, const struct run *run, struct context *backend,
                  enum runner_mode mode, bool foreground, GError **error)
 {
-    struct progress progress = {.run = run, .quiet = arguments->quiet || foreground};
+    struct progress progress = {.run = run, .quiet = arguments->quiet, .foreground = foreground};
     struct runner_observer observer = progress_observer(&progress);
     struct runner_result result;
     struct study *study = study_new(run);
     bool ok = runner_drive(run, &study->director, backend, mode, &observer, &result, error);
-    bool began = result.counts.finished + result.counts.running + result.counts.waiting > 0;
+    bool began = result.counts.finished + result.counts.running + result.counts.waiting +
+                     result.counts.unread >
+                 0;
     int status = EXIT_WITH(exit_code(&result, mode, ok));
 
     study_free(study);

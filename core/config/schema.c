@@ -43,6 +43,7 @@ json_t *schema_benchmark(void)
         SECONDS("start_timeout", "10", 0.1),
         SECONDS("exit_timeout", "20", 0.1),
         SECONDS("launch_timeout", "30", 0.1),
+        {.name = "report", .type = IOPS_OPTION_BOOL, .fallback = "true"},
         {.name = "fan_out", .type = IOPS_OPTION_BOOL, .fallback = "true"},
         {.name = "shell_hook", .fallback = "auto", .choices = "auto|full|exit|off"},
     };
@@ -72,6 +73,18 @@ json_t *schema_scheduler(void)
         SECONDS("pending_timeout", "0", 0),
         SECONDS("outage_timeout", "3600", 1),
         SECONDS("file_timeout", "60", 0),
+    };
+
+    return DESCRIBE(options);
+}
+
+json_t *schema_sensors(void)
+{
+    static const struct iops_option options[] = {
+        {.name = "type"},
+        SECONDS("frequency", "30", 0),
+        SECONDS("wait", "90", 0),
+        SECONDS("timeout", "30", 0.1),
     };
 
     return DESCRIBE(options);

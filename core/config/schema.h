@@ -8,6 +8,7 @@ json_t *schema_top(void);
 json_t *schema_benchmark(void);
 json_t *schema_probes(void);
 json_t *schema_scheduler(void);
+json_t *schema_sensors(void);
 json_t *schema_metric(void);
 json_t *schema_file(void);
 

@@ -7,6 +7,7 @@
 #include "config/probes.h"
 #include "config/schedulers.h"
 #include "config/schema.h"
+#include "config/sensors.h"
 #include "config/source.h"
 #include "config/study.h"
 #include "plugin/describe.h"
@@ -14,13 +15,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const top_groups[] = {"benchmark", "scheduler",   "machines",
-                                         "vars",      "constraints", "inputs",
-                                         "files",     "metrics",     NULL};
+static const char *const top_groups[] = {"benchmark",   "scheduler", "machines", "vars",
+                                         "constraints", "inputs",    "files",    "metrics",
+                                         "ext_sensors", NULL};
 
 struct settings {
     struct catalog *catalog;
-    json_t *job, *benchmark, *probes, *schedulers, *study;
+    json_t *job, *benchmark, *probes, *schedulers, *sensors, *study;
     json_t *machine_names;
     GPtrArray *files; /* of struct file */
 };
@@ -50,6 +51,7 @@ struct settings *settings_new(struct catalog *catalog)
                                   .benchmark = json_object(),
                                   .probes = probes_new(),
                                   .schedulers = schedulers_new(),
+                                  .sensors = json_object(),
                                   .study = json_object(),
                                   .machine_names = json_array(),
                                   .files = g_ptr_array_new_with_free_func(file_free)};
@@ -64,6 +66,7 @@ void settings_free(struct settings *settings)
     json_decref(settings->benchmark);
     json_decref(settings->probes);
     json_decref(settings->schedulers);
+    json_decref(settings->sensors);
     json_decref(settings->study);
     json_decref(settings->machine_names);
     g_ptr_array_unref(settings->files);
@@ -148,6 +151,8 @@ static bool read_layer(struct settings *settings, const struct origin *origin,
             ok = read_benchmark(settings, origin, setting, error);
         else if (is_named(setting, "scheduler"))
             ok = schedulers_read(settings->schedulers, settings->catalog, origin, setting, error);
+        else if (is_named(setting, "ext_sensors"))
+            ok = sensors_read(settings->sensors, settings->catalog, origin, setting, error);
         else if (is_named(setting, "machines"))
             ok = note_machines(settings, origin, setting, error);
         else if (g_strv_contains(study_keys, config_setting_name(setting)))
@@ -287,7 +292,9 @@ bool settings_select_plugins(struct settings *settings, const char *list, GError
 json_t *settings_resolve(struct settings *settings, GError **error)
 {
     g_autoptr(json_t) benchmark_options = schema_benchmark(), probe_options = schema_probes();
-    json_t *scheduler = schedulers_resolve(settings->schedulers, settings->catalog, error);
+    g_autoptr(json_t) sensor = sensors_resolve(settings->sensors, settings->catalog, error);
+    json_t *scheduler =
+        sensor ? schedulers_resolve(settings->schedulers, settings->catalog, error) : NULL;
 
     if (!scheduler)
         return NULL;
@@ -302,5 +309,6 @@ json_t *settings_resolve(struct settings *settings, GError **error)
     json_put(resolved, "allocations",
              schedulers_allocations(settings->schedulers, settings->catalog));
     json_put(resolved, "scheduler", scheduler);
+    json_object_set(resolved, "sensor", sensor);
     return resolved;
 }

@@ -183,7 +183,9 @@ void agent_main(struct channel *supervisor, void *setup)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     agent.crew = crew_new(json_object_get(setup, "probes"), json_object_get(setup, "info"));
     crew_await(agent.crew, json_get_number(setup, "start_timeout"), "get ready");
-    answer(&agent, AGENT_PREPARED, json_pack("{so}", "environment", crew_environment(agent.crew)));
+    answer(&agent, AGENT_PREPARED,
+           json_pack("{so so}", "environment", crew_environment(agent.crew), "host",
+                     json_text(g_get_host_name())));
     while (staying && !channel_ended(supervisor)) {
         g_autoptr(json_t) order = channel_receive(supervisor);
 

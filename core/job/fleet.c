@@ -247,14 +247,18 @@ static json_t *describe_nodes(const struct fleet *fleet)
                                   : json_text(local->problem));
     json_t *nodes = json_pack("[o]", first);
 
+    json_put_text(first, "host", g_get_host_name());
     if (script_only(fleet))
         json_put(first, "script_only", json_true());
     JSON_EACH_ITEM (json_object_get(fleet->listing, "others"), name) {
         const char *problem =
             json_get_text(json_object_get(relay->answers, "problems"), json_string_value(name));
+        json_t *host =
+            json_object_get(json_object_get(relay->answers, "hosts"), json_string_value(name));
 
-        json_array_append_new(nodes, json_pack("{sO so}", "name", name, "problem",
-                                               json_text(problem ? problem : relay->problem)));
+        json_array_append_new(nodes, json_pack("{sO so sO?}", "name", name, "problem",
+                                               json_text(problem ? problem : relay->problem),
+                                               "host", host));
     }
     return nodes;
 }

@@ -37,7 +37,7 @@ static void scan_folder(struct catalog *catalog, const char *folder, const char 
 
 static void scan_root(struct catalog *catalog, const char *given)
 {
-    const char *const kinds[] = {KIND_COLLECTOR, KIND_SCHEDULER};
+    const char *const kinds[] = {KIND_COLLECTOR, KIND_SCHEDULER, KIND_SENSORS, KIND_REPORTER};
     g_autofree char *root = file_absolute(given, NULL);
 
     scan_folder(catalog, root, NULL);
@@ -173,7 +173,7 @@ json_t *catalog_require(struct catalog *catalog, const char *kind, const char *n
         error_set(error, "cannot use the plugin %s: %s", path,
                   json_get_text(description, "refused"));
     else if (!json_text_is(description, "kind", kind))
-        error_set(error, "the plugin '%s' is a %s, not a %s", name,
+        error_set(error, "the plugin '%s' is of the kind %s, not %s", name,
                   json_get_text(description, "kind"), kind);
     else
         return description;

@@ -57,6 +57,7 @@ static struct tally *find_group(struct digest *digest, const char *row)
     g_autoptr(GString) key = g_string_new(NULL);
 
     csv_split(copy, cells);
+    g_string_append_c(g_string_append(key, cells->pdata[HOST_COLUMNS - 1]), '\n');
     for (guint i = 0; i < digest->columns->len; i++)
         if (column_at(digest, i)->kind == IOPS_LABEL)
             g_string_append_c(g_string_append(key, cells->pdata[HOST_COLUMNS + i]), '\n');

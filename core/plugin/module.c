@@ -16,6 +16,8 @@ static const struct kind {
 } kinds[] = {
     {KIND_COLLECTOR, sizeof(struct iops_collector), stubs_complete_collector},
     {KIND_SCHEDULER, sizeof(struct iops_scheduler), stubs_complete_scheduler},
+    {KIND_SENSORS, sizeof(struct iops_ext_sensors), stubs_complete_sensors},
+    {KIND_REPORTER, sizeof(struct iops_reporter), stubs_complete_reporter},
 };
 
 void module_copy_sized(void *to, size_t to_size, const void *from, size_t from_size)
@@ -50,7 +52,10 @@ static const struct kind *find_kind(const char *type, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (type && g_str_has_prefix(type, kinds[i].name) && type[strlen(kinds[i].name)] == '/')
             return &kinds[i];
-    error_set(error, "its type '%s' is not collector/NAME or scheduler/NAME", type);
+    error_set(
+        error,
+        "its type '%s' is not collector/NAME, scheduler/NAME, ext_sensors/NAME or reporter/NAME",
+        type);
     return NULL;
 }
 

@@ -8,6 +8,8 @@
 
 #define KIND_COLLECTOR "collector"
 #define KIND_SCHEDULER "scheduler"
+#define KIND_SENSORS "ext_sensors"
+#define KIND_REPORTER "reporter"
 
 struct module {
     json_t *description; /* see describe.h */
@@ -20,6 +22,8 @@ struct module {
         } any;
         struct iops_collector collector;
         struct iops_scheduler scheduler;
+        struct iops_ext_sensors sensors;
+        struct iops_reporter reporter;
     } ops;
 };
 

@@ -9,6 +9,7 @@
 #include "store/layout.h"
 
 #include <string.h>
+#include <unistd.h>
 
 struct iops_series {
     struct context *context;
@@ -95,6 +96,8 @@ static bool apply_spec(struct iops_series *series, struct iops_series_spec *spec
         return error_set(error, "it has no columns or an unknown scope");
     json_t *described = json_ensure_object(declared, spec->name);
     json_put_text(described, "scope", describe_scope(spec->scope));
+    if (spec->flags & IOPS_SERIES_EVENTS)
+        json_put(described, "events", json_true());
     for (size_t i = 0; i < spec->column_count; i++) {
         module_copy_sized(&column, sizeof column,
                           (const char *)spec->columns + i * spec->column_size, spec->column_size);
@@ -149,6 +152,15 @@ static const struct iops_column *begin_cell(struct iops_series *series, double v
     g_string_append_c(series->rows, ',');
     series->values[index] = value;
     return column_at(series, index);
+}
+
+static void row_place(struct iops_series *series, const char *node, double time)
+{
+    struct context *context = series->context;
+
+    context->sample_time = context->sample_wall = time;
+    csv_append_text(g_string_assign(series->node, ","), node);
+    json_put(json_ensure_object(context->record, "placed"), node, json_true());
 }
 
 static void row_u64(struct iops_series *series, uint64_t value)
@@ -213,6 +225,17 @@ void series_flush(struct context *context)
         flush(context->series->pdata[i]);
 }
 
+void series_flush_anew(struct context *context)
+{
+    for (guint i = 0; i < context->series->len; i++) {
+        const struct iops_series *series = context->series->pdata[i];
+
+        if (series->path)
+            unlink(series->path);
+    }
+    series_flush(context);
+}
+
 void series_report(struct context *context)
 {
     for (guint i = 0; i < context->series->len; i++) {
@@ -226,6 +249,7 @@ void series_report(struct context *context)
 void series_add_services(struct iops_host *host)
 {
     host->series_declare = declare;
+    host->row_place = row_place;
     host->row_u64 = row_u64;
     host->row_real = row_real;
     host->row_text = row_text;

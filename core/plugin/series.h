@@ -9,6 +9,8 @@ void series_free(void *data);
 
 /* Append the buffered rows of every series. A failure costs those rows and is noted as a gap. */
 void series_flush(struct context *context);
+/* The same, in place of what the files hold. */
+void series_flush_anew(struct context *context);
 /* Set the metrics that summarise the rows so far. */
 void series_report(struct context *context);
 

@@ -1,6 +1,7 @@
 #include "plugin/stubs.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define STUB(operation, stub) ((operation) = (operation) ? (operation) : (stub))
 
@@ -68,6 +69,26 @@ static enum iops_status launch_stub(const struct iops_host *host, const char *co
     return host->unavailable(host, "this backend cannot start commands on other nodes");
 }
 
+static enum iops_status update_stub(const struct iops_host *host, void *state,
+                                    const char *const *nodes, size_t count)
+{
+    (void)host, (void)state, (void)nodes, (void)count;
+    return IOPS_OK;
+}
+
+static enum iops_status step_stub(const struct iops_host *host, void *state,
+                                  const struct iops_step *step)
+{
+    (void)host, (void)state, (void)step;
+    return IOPS_OK;
+}
+
+static enum iops_status text_stub(const struct iops_host *host, void *state, const char *text)
+{
+    (void)host, (void)state, (void)text;
+    return IOPS_OK;
+}
+
 static void note(struct module *module, const char *trait, bool present)
 {
     json_put(module->description, trait, json_boolean(present));
@@ -114,5 +135,33 @@ bool stubs_complete_scheduler(struct module *module, GError **error)
     STUB(ops->find, find_stub);
     STUB(ops->signal, signal_stub);
     STUB(ops->completion_fd, completion_fd_stub);
+    return true;
+}
+
+bool stubs_complete_sensors(struct module *module, GError **error)
+{
+    struct iops_ext_sensors *ops = &module->ops.sensors;
+
+    (void)error;
+    note(module, "measures", ops->update_component_data || ops->step_start || ops->step_end);
+    STUB(ops->read_conf, open_stub);
+    STUB(ops->free_conf, close_stub);
+    STUB(ops->update_component_data, update_stub);
+    STUB(ops->step_start, step_stub);
+    STUB(ops->step_end, step_stub);
+    return true;
+}
+
+bool stubs_complete_reporter(struct module *module, GError **error)
+{
+    struct iops_reporter *ops = &module->ops.reporter;
+
+    if (!ops->finish || (ops->file_name && !text_is_name(ops->file_name, ".-")))
+        return error_set(error, "a reporter must have finish, and a plain file_name if any");
+    json_put_text(module->description, "file_name", ops->file_name);
+    STUB(ops->open, open_stub);
+    STUB(ops->close, close_stub);
+    STUB(ops->begin, text_stub);
+    STUB(ops->job, text_stub);
     return true;
 }

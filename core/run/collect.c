@@ -269,3 +269,70 @@ void collection_add(struct collection *collection, const char *folder, json_t *s
         add_probe(collection, probe, folder, nodes, status);
     json_put_text(status, "stage", STAGE_COLLECTED);
 }
+
+static void flag_shared_nodes(struct harvest *harvest, const json_t *record)
+{
+    const json_t *sysinfo = json_get_path(harvest->status, "facts.sysinfo");
+    const json_t *shared = json_object_get(record, "shared");
+    size_t count = json_object_size(shared);
+    g_autoptr(json_t) flag = json_object();
+    int own = json_get_int(sysinfo, "cpu_set_count"), all = json_get_int(sysinfo, "cpu_cores");
+    json_t *text = NULL;
+
+    if (count > 0)
+        text = json_textf("other jobs of this run used %s%s at the same time, and each is charged "
+                          "with all that the sensor measured there",
+                          json_object_iter_key(json_object_iter((json_t *)shared)),
+                          count > 1 ? " and more of its nodes" : "");
+    else if (own > 0 && own < all)
+        text = json_textf("the job had %d of its first node's %d CPUs, but the sensor measures "
+                          "whole nodes, which may be shared",
+                          own, all);
+    if (text)
+        json_put(json_ensure_object(flag, "findings"), "sensor_node_shared", text);
+    add_findings(harvest, flag, NULL);
+}
+
+/* Those that it wrote rows for or, if it writes none, all. */
+static json_t *sensed_nodes(const json_t *status, const json_t *record)
+{
+    const json_t *placed = json_object_get(record, "placed");
+    json_t *names = json_array();
+
+    JSON_EACH_ITEM (json_object_get(status, "nodes"), node)
+        if (placed ? json_object_get(placed, json_get_text(node, "name")) != NULL
+                   : !json_get_bool(node, "script_only"))
+            json_array_append(names, json_object_get(node, "name"));
+    return names;
+}
+
+void collection_add_sensor(struct collection *collection, json_t *status, json_t *record)
+{
+    const json_t *sensor = run_get(collection->run, "sensor");
+    g_autoptr(json_t) unread = json_pack("{ss ss}", "state", PROBE_UNAVAILABLE, "detail",
+                                         "it is read when the job is collected");
+    g_autoptr(json_t) records =
+        json_pack("[{ss sO}]", "name", "", "record", record ? record : unread);
+    g_autoptr(json_t) delivered = json_array(), declared = json_object();
+
+    if (!json_is_object(sensor))
+        return;
+    struct harvest harvest = {.collection = collection,
+                              .probe = sensor,
+                              .name = json_get_text(sensor, "name"),
+                              .status = status,
+                              .result = combine_state(records, delivered),
+                              .delivered = delivered};
+    json_put(json_ensure_object(status, "probes"), harvest.name, harvest.result);
+    add_first_node(&harvest, record);
+    if (json_array_size(delivered) > 0) {
+        json_put(harvest.result, "nodes", sensed_nodes(status, record));
+        json_put_from(harvest.result, record, "series");
+        json_put_from(harvest.result, record, "remarks");
+        add_findings(&harvest, record, NULL);
+        flag_shared_nodes(&harvest, record);
+    }
+    json_object_update(declared, json_object_get(sensor, "metrics"));
+    json_object_update(declared, json_object_get(record, "declared"));
+    publish_all(&harvest, declared, false);
+}

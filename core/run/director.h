@@ -12,8 +12,10 @@ struct director {
     json_t *(*excuse)(struct director *director, int job, json_t *catalog);
     /* The plan's "job" as it is for this one, with "files", "scheduler_options" and "cache_key". */
     json_t *(*render)(struct director *director, int job, GError **error);
-    /* Add to a collected record. Without a catalog it is only for a reader: store nothing. */
-    void (*complete)(struct director *director, int job, json_t *status, const json_t *catalog);
+    /* Add to a collected record, and store nothing. */
+    void (*complete)(struct director *director, int job, json_t *status);
+    /* The record is about to be stored for good. */
+    void (*keep)(struct director *director, int job, json_t *status, const json_t *catalog);
     /* Called for each try that has ended, those of earlier runners too. */
     void (*charge)(struct director *director, const json_t *status);
 };

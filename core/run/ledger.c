@@ -73,20 +73,29 @@ static bool save_catalog(struct ledger *ledger, GError **error)
     return true;
 }
 
-bool ledger_enter(struct ledger *ledger, int job, json_t *status, bool final, GError **error)
+bool ledger_collect(struct ledger *ledger, int job, json_t *status)
 {
     const struct journal_job *entry = &ledger->journal->jobs[job];
-    g_autofree char *folder = run_job_folder(ledger->run, job), *path = status_path(folder);
+    g_autofree char *folder = run_job_folder(ledger->run, job);
+    bool fresh = !json_text_is(status, "stage", STAGE_COLLECTED);
 
-    if (!json_text_is(status, "stage", STAGE_COLLECTED)) {
+    if (fresh) {
         json_put_text(status, "job_id", entry->id);
         json_put_text(status, "submission_time", entry->submitted_at);
         if (entry->tries > 0)
             json_put_number(status, "tries", entry->tries + 1);
         collection_add(ledger->collection, folder, status);
-        ledger->director->complete(ledger->director, job, status, ledger->collection->catalog);
+        ledger->director->complete(ledger->director, job, status);
     }
     ledger->director->charge(ledger->director, status);
+    return fresh;
+}
+
+bool ledger_enter(struct ledger *ledger, int job, json_t *status, bool final, GError **error)
+{
+    g_autofree char *folder = run_job_folder(ledger->run, job), *path = status_path(folder);
+
+    ledger->director->keep(ledger->director, job, status, ledger->collection->catalog);
     if (final)
         count(ledger, job, status);
     return save_catalog(ledger, error) && file_make_folders(folder, error) &&

@@ -20,7 +20,9 @@ struct ledger {
 /* Counts the jobs that earlier runners finished, and puts their rows first. */
 struct ledger *ledger_open(const struct run *run, struct director *director);
 void ledger_free(struct ledger *ledger);
-/* Complete status and store it; unless it is final, the job is to be tried again. After a failure
+/* Add the probes' and the study's figures to status. False if it had them already. */
+bool ledger_collect(struct ledger *ledger, int job, json_t *status);
+/* Store a collected status; unless it is final, the job is to be tried again. After a failure
  * the job is left for the next runner to collect. */
 bool ledger_enter(struct ledger *ledger, int job, json_t *status, bool final, GError **error);
 /* Bring results.csv up to date. */

@@ -141,6 +141,7 @@ json_t *plan_new(json_t *settings, const struct plan_request *request, GError **
     json_put_from(plan, settings, "benchmark");
     json_put_from(plan, settings, "probes");
     json_put_from(plan, settings, "scheduler");
+    json_put_from(plan, settings, "sensor");
     if (json_get_bool(benchmark, "fan_out"))
         json_put_from(plan, settings, "allocations");
     return g_steal_pointer(&plan);

@@ -9,6 +9,7 @@
 
 struct runner_counts {
     int total, finished, succeeded, running, waiting;
+    int unread; /* over, and waiting for the external sensor */
 };
 
 struct runner_observer {

@@ -69,7 +69,8 @@ static json_t *uncollected(struct view *view, int job, const char *folder, json_
         return g_steal_pointer(&latest);
     json_t *status = outcome_settle(folder, latest, NULL, false);
     collection_add(view->collection, folder, status);
-    view->director->complete(view->director, job, status, NULL);
+    collection_add_sensor(view->collection, status, NULL);
+    view->director->complete(view->director, job, status);
     return status;
 }
 

@@ -73,8 +73,10 @@ json_t *axis_value(const json_t *variable, guint64 index)
 
     if (json_object_get(variable, "values"))
         return json_incref(json_array_get(json_object_get(variable, "values"), index));
-    if (all_integers(variable, "step"))
-        return json_integer((json_int_t)(whole + index * (guint64)integer(variable, "step")));
+    if (all_integers(variable, "step")) {
+        whole += index * (guint64)integer(variable, "step");
+        return json_integer((json_int_t)whole);
+    }
     if (!isnan(step))
         return tidy(from + (double)index * step, fabs(step));
     if (!all_integers(variable, "factor"))

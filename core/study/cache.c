@@ -99,6 +99,9 @@ struct cache *cache_new(const struct run *run)
             probes, json_get_text(probe, "name"),
             json_pack("[O?O?]", json_object_get(probe, "options"),
                       json_get_bool(probe, "samples") ? json_object_get(probe, "interval") : NULL));
+    if (json_is_object(run_get(run, "sensor")))
+        json_object_set(probes, json_get_text(run_get(run, "sensor"), "name"),
+                        run_get(run, "sensor.options"));
     add_value(cache->common, probes);
     add_scheduler(cache->common, run);
     return cache;

@@ -17,7 +17,9 @@ bool design_set_metrics(json_t *plan, const json_t *settings, GError **error)
         if (!extract_check(metric, error))
             return false;
     json_put_from(plan, settings, "metrics");
-    return metrics_check_names(json_object_get(plan, "probes"), metrics, error);
+    g_autoptr(json_t) plugins = json_copy(json_object_get(plan, "probes"));
+    json_array_append(plugins, json_object_get(plan, "sensor"));
+    return metrics_check_names(plugins, metrics, error);
 }
 
 static bool check_inputs(const struct run *run, const json_t *rendered, json_t *seen,

@@ -60,7 +60,7 @@ static int push_looked_up(lua_State *lua, const char *name)
     sandbox->as_floats = false;
     const json_t *value = sandbox->lookup(sandbox->data, name, &error);
     sandbox->as_floats = as_floats;
-    if (value && as_floats && json_is_integer(value)) {
+    if (as_floats && json_is_integer(value)) {
         lua_pushnumber(lua, json_number_value(value));
     } else if (value) {
         builtins_push(lua, value);

@@ -227,7 +227,7 @@ static void remember(struct study *study, int job, json_t *status, const json_t 
         status_warn(status, "the result was not cached: %s", error->message);
 }
 
-static void complete(struct director *director, int job, json_t *status, const json_t *catalog)
+static void complete(struct director *director, int job, json_t *status)
 {
     struct study *study = study_of(director);
 
@@ -235,8 +235,14 @@ static void complete(struct director *director, int job, json_t *status, const j
                     cores_of(study, job, status) * seconds_used(status) / 3600);
     if (!run_slot(study->run, job).warmup)
         study_parse(study, job, status);
-    if (catalog && keeps_results(study, job) && json_text_is(status, "status", STATUS_SUCCEEDED) &&
-        !json_get_bool(status, "unmonitored"))
+}
+
+static void keep(struct director *director, int job, json_t *status, const json_t *catalog)
+{
+    struct study *study = study_of(director);
+
+    if (keeps_results(study, job) && json_text_is(status, "status", STATUS_SUCCEEDED) &&
+        !json_get_bool(status, "unmonitored") && !json_get_bool(status, "cached"))
         remember(study, job, status, catalog);
 }
 
@@ -282,7 +288,7 @@ struct study *study_new(const struct run *run)
 {
     struct study *study = g_new(struct study, 1);
 
-    *study = (struct study){.director = {arrange, excuse, render, complete, charge},
+    *study = (struct study){.director = {arrange, excuse, render, complete, keep, charge},
                             .run = run,
                             .renderer = renderer_new(run),
                             .cache = cache_new(run)};

@@ -230,10 +230,26 @@ END
     example=$SITE/prefix/share/iops/examples/slurm.cfg
     iops run "$example" --set mib=1
     for name in vars.nodes metrics.hosts metrics.nodes_traced metrics.written; do
-        column iops-runs/run_001/results.csv "$name" >"$name"
+        column iops-runs/run_001/results.csv "$name" >"$name.txt"
     done
-    same "$(paste vars.nodes metrics.{hosts,nodes_traced,written} | sort | uniq -c | xargs)" \
+    same "$(paste {vars.nodes,metrics.{hosts,nodes_traced,written}}.txt | sort | uniq -c | xargs)" \
         "2 1 1 1 1048576 2 2 2 2 2097152 2 3 3 3 3145728"
     as_user salloc -Q -N2 iops run "$example" --set nodes=2 --repetitions=1
     expect '(.job_id | startswith("local")) and .metrics.hosts == 2'
+}
+
+@test "a sensor gives each node's watts times the duration" {
+    # Fed ahead of time, so that nothing need run beside the cluster.
+    for node in n1:200 n2:650 n3:9000; do
+        rrdtool create "${node%:*}.rrd" --start -20 --step 10 DS:watts:GAUGE:1000:U:U RRA:AVERAGE:0.5:1:100
+        rrdtool update "${node%:*}.rrd" "$(($(date +%s) + 600)):${node#*:}"
+    done
+    script job.sh <<'END'
+#SBATCH --nodes=2 --nodelist=n1,n2
+srun sleep 3
+END
+    iops run --scheduler=slurm --set ext_sensors.type=rrd --set 'ext_sensors.energy_path=%n.rrd' job.sh
+    expect '.probes.rrd.nodes == ["n1", "n2"] and .metrics.sensor_coverage == 1 and all(.nodes[]; .host)'
+    expect '.metrics | [.sensor_energy_j / 850, .n1_sensor_energy_j / 200, .n2_sensor_energy_j / 650][] /
+        .duration_seconds - 1 | fabs < 0.02'
 }

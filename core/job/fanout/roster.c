@@ -25,6 +25,7 @@ void roster_free(struct roster *roster)
 {
     for (size_t i = 0; i < roster->count; i++) {
         g_free(roster->remotes[i].name);
+        g_free(roster->remotes[i].host);
         g_free(roster->remotes[i].problem);
         frames_clear(&roster->remotes[i].reader);
     }
@@ -63,6 +64,8 @@ static void hear_message(const struct roster *roster, struct remote *remote, con
     } else {
         remote->reached = MAX(remote->reached, agent_stage_reached(message));
         remote->cpu_seconds = json_get_number(message, "cpu_seconds");
+        if (!remote->host)
+            remote->host = g_strdup(json_get_text(message, "host"));
     }
 }
 
@@ -101,7 +104,7 @@ bool roster_awaits(const struct roster *roster, enum agent_stage stage, bool pat
 
 json_t *roster_answer(struct roster *roster, enum agent_stage stage, double seconds_waited)
 {
-    json_t *problems = json_object();
+    json_t *problems = json_object(), *hosts = json_object();
     double cpu_seconds = 0;
 
     for (size_t i = 0; i < roster->count; i++) {
@@ -116,8 +119,9 @@ json_t *roster_answer(struct roster *roster, enum agent_stage stage, double seco
         }
         if (remote->problem)
             json_put_text(problems, remote->name, remote->problem);
+        json_put_text(hosts, remote->name, remote->host);
         cpu_seconds += remote->cpu_seconds;
     }
-    return json_pack("{ss so so}", "event", agent_stage_event(stage), "problems", problems,
-                     "cpu_seconds", json_figure(cpu_seconds));
+    return json_pack("{ss so so so}", "event", agent_stage_event(stage), "problems", problems,
+                     "hosts", hosts, "cpu_seconds", json_figure(cpu_seconds));
 }

@@ -8,7 +8,7 @@
 #include "job/fanout/launcher.h"
 
 struct remote {
-    char *name;
+    char *name, *host; /* host is NULL until its agent has said it */
     const struct launcher *launcher;
     struct frames_reader reader;
     enum agent_stage heard; /* the stage that the last order to arrive there leads to */
@@ -37,8 +37,8 @@ void roster_hear(struct roster *roster, struct channel *channel);
 /* Whether any node is still to reach the stage. Those that have not even heard the order count
  * only while patient is set. */
 bool roster_awaits(const struct roster *roster, enum agent_stage stage, bool patient);
-/* The answer for all of them: {"event", "problems", "cpu_seconds"}. Those that are not there yet
- * get that as their problem. */
+/* The answer for all of them: {"event", "problems", "hosts", "cpu_seconds"}. Those that are not
+ * there yet get that as their problem. */
 json_t *roster_answer(struct roster *roster, enum agent_stage stage, double seconds_waited);
 
 #endif

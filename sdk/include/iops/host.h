@@ -15,6 +15,7 @@ enum iops_status {
     IOPS_ERROR,       /* return it through host->fail */
     IOPS_UNAVAILABLE, /* nothing to work with here; return it through host->unavailable */
     IOPS_UNSUPPORTED, /* what the stub of a missing query returns */
+    IOPS_AGAIN,       /* from a sensor's step_end: its data is still to come */
 };
 
 enum iops_command_flag {
@@ -146,6 +147,16 @@ struct iops_host {
     /* As env_set, but only if the job has other nodes and iops has started on all of them. For a
      * variable that would break the job where the installation cannot be seen. */
     void (*env_set_for_nodes)(const struct iops_host *host, const char *name, const char *value);
+
+    /* For a sensor: the node of the next row, and its time in seconds since the epoch. */
+    void (*row_place)(struct iops_series *series, const char *node, double time);
+
+    /* For a reporter, during job. job_files is a JSON array of the job's traces, each with "path",
+     * "probe", "series", "node", "scope", "events" and "columns", which maps names to "unit",
+     * "kind" and "combine". read_trace works as read_series does. */
+    const char *(*job_files)(const struct iops_host *host);
+    bool (*read_trace)(const struct iops_host *host, size_t file, const char *const *columns,
+                       iops_row_reader *reader, void *data);
 };
 
 #endif

@@ -10,7 +10,9 @@
 #include <iops/collector.h>
 #include <iops/helpers.h>
 #include <iops/host.h>
+#include <iops/reporter.h>
 #include <iops/scheduler.h>
+#include <iops/sensors.h>
 
 #define IOPS_ABI_MAJOR 1
 #define IOPS_ABI_MINOR 0
@@ -45,15 +47,15 @@ struct iops_plugin {
     uint32_t abi_major, abi_minor; /* the SDK that the plugin was built with */
     size_t size;
     uint32_t required_minor; /* the oldest host that has every service the plugin calls */
-    const char *type;        /* "collector/NAME" or "scheduler/NAME" */
-    const char *name;        /* the file is NAME.so */
+    const char *type; /* "KIND/NAME"; KIND is collector, scheduler, ext_sensors or reporter */
+    const char *name; /* the file is NAME.so */
     const char *version;
     const char *summary;
     const struct iops_option *options;
     size_t option_count, option_size;
     const struct iops_metric *metrics;
     size_t metric_count, metric_size;
-    const void *ops; /* struct iops_collector or struct iops_scheduler */
+    const void *ops; /* a struct iops_KIND */
 };
 
 #define IOPS_OPTIONS(array)                                                                        \

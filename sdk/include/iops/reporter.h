@@ -1,0 +1,29 @@
+/* A reporter turns a run into a file. It runs in a process of its own and gets the run as JSON
+ * texts, one job at a time, so that a large study needs little memory. The texts last for the call;
+ * their keys are those of `iops show --json`. Only finish is required.
+ *
+ * Order: open, begin, job..., finish, close. After any status other than IOPS_OK only close
+ * follows. host->info has "output", the path to write; iops moves that file to its place once
+ * finish succeeds. What host->log is given is shown to the user.
+ */
+#ifndef IOPS_REPORTER_H
+#define IOPS_REPORTER_H
+
+#include <iops/host.h>
+
+struct iops_reporter {
+    size_t size;
+    enum iops_status (*open)(const struct iops_host *host, void **state);
+    void (*close)(void *state);
+    /* The name of its file in the run folder, for `iops report`. */
+    const char *file_name;
+    /* run has "run", "name", "description", "command", "scheduler", "variables", "jobs" and
+     * "headline", the names of the metrics that the study is about. */
+    enum iops_status (*begin)(const struct iops_host *host, void *state, const char *run);
+    /* job is an entry of "executions". Its files are described by host->job_files. */
+    enum iops_status (*job)(const struct iops_host *host, void *state, const char *job);
+    /* totals has "combinations", "findings", "warnings", "versions" and "metric_info". */
+    enum iops_status (*finish)(const struct iops_host *host, void *state, const char *totals);
+};
+
+#endif
