@@ -119,10 +119,8 @@ static bool is_stray(const struct proctree_entry *entry, void *fleet)
 
 void fleet_free(struct fleet *fleet)
 {
-    g_autoptr(json_t) leave = json_pack("{ss}", "do", "leave");
     bool tidy = true;
 
-    fleet_order(fleet, leave);
     for (struct branch *branch = fleet->branches; branch < fleet->branches + BRANCHES; branch++) {
         helper_stop(&branch->helper, branch->stage == AGENT_DONE ? clock_now() + 1 : 0);
         tidy &= !branch->session || branch->stage == AGENT_DONE;

@@ -10,7 +10,7 @@ struct fleet;
 
 /* Start the agents. info holds "attempt", "folder" and "spool". */
 struct fleet *fleet_new(const json_t *job, const json_t *info);
-/* Let the agents go, and wait briefly for them. */
+/* Wait briefly for agents that were ordered to leave, and end the others. */
 void fleet_free(struct fleet *fleet);
 
 /* Serve the agents until something happens to them or to fd, or the deadline. */

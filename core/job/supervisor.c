@@ -333,10 +333,11 @@ int supervisor_run(const char *folder, const json_t *job)
         run_to_end(&supervisor);
     else
         end_unstarted(&supervisor, error);
-    save_status(&supervisor, STAGE_CLOSED, true);
-
     if (supervisor.spool)
         file_remove_tree(supervisor.spool);
+    order_agents(&supervisor, json_pack("{ss}", "do", "leave"));
+    save_status(&supervisor, STAGE_CLOSED, true);
+
     witness_stop(&supervisor.witness);
     fleet_free(supervisor.fleet);
     close(supervisor.signals);

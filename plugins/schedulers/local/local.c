@@ -106,15 +106,16 @@ G_GNUC_NORETURN static void become(const struct iops_submission *job)
     _exit(127);
 }
 
-/* Not posix_spawn, which leaves two signals ignored in all that the job starts. */
+/* Not posix_spawn, which leaves two signals ignored in all that the job starts, nor fork, after
+ * which the runner would fault on each of its pages again. The runner has no other thread. */
 static enum iops_status local_submit(const struct iops_host *host, void *state,
                                      const struct iops_submission *job)
 {
-    pid_t pid = fork();
+    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
 
-    (void)state;
     if (pid == 0)
-        become(job);
+        become(job); /* NOLINT(clang-analyzer-unix.Vfork) */
+    (void)state;
     if (pid < 0)
         return host->fail(host, "cannot start a process: %s", strerror(errno));
     reply_running(host, pid);
