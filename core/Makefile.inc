@@ -54,12 +54,12 @@ noinst_LIBRARIES += libstudy.a
 libstudy_a_SOURCES = \
     %D%/study/axis.c %D%/study/axis.h %D%/study/builtins.c %D%/study/builtins.h %D%/study/cache.c \
     %D%/study/cache.h %D%/study/compare.c %D%/study/compare.h %D%/study/design.c \
-    %D%/study/design.h %D%/study/extract.c %D%/study/extract.h %D%/study/matrix.c \
-    %D%/study/matrix.h %D%/study/parser.c %D%/study/parser.h %D%/study/render.c \
-    %D%/study/render.h %D%/study/sandbox.c %D%/study/sandbox.h %D%/study/scope.c \
-    %D%/study/scope.h %D%/study/statistics.c %D%/study/statistics.h %D%/study/study.c \
-    %D%/study/study.h %D%/study/survey.c %D%/study/survey.h %D%/study/template.c \
-    %D%/study/template.h
+    %D%/study/design.h %D%/study/extract.c %D%/study/extract.h %D%/study/findings.c \
+    %D%/study/findings.h %D%/study/matrix.c %D%/study/matrix.h %D%/study/parser.c \
+    %D%/study/parser.h %D%/study/render.c %D%/study/render.h %D%/study/sandbox.c \
+    %D%/study/sandbox.h %D%/study/scope.c %D%/study/scope.h %D%/study/statistics.c \
+    %D%/study/statistics.h %D%/study/study.c %D%/study/study.h %D%/study/survey.c \
+    %D%/study/survey.h %D%/study/template.c %D%/study/template.h
 libstudy_a_CPPFLAGS = $(core_cppflags) $(LUA_CFLAGS)
 
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/core $(CORE_CFLAGS)
@@ -76,8 +76,9 @@ iops_SOURCES = \
     %D%/cli/commands.h %D%/cli/compare.c %D%/cli/export.c %D%/cli/find.c %D%/cli/grid.c \
     %D%/cli/grid.h %D%/cli/help.c %D%/cli/inside.c %D%/cli/load.c %D%/cli/load.h %D%/cli/main.c \
     %D%/cli/plugins.c %D%/cli/preview.c %D%/cli/preview.h %D%/cli/progress.c %D%/cli/progress.h \
-    %D%/cli/reader.c %D%/cli/reader.h %D%/cli/reparse.c %D%/cli/run.c %D%/cli/setup.c \
-    %D%/cli/show.c %D%/cli/style.c %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
+    %D%/cli/reader.c %D%/cli/reader.h %D%/cli/reparse.c %D%/cli/report.c %D%/cli/report.h \
+    %D%/cli/reporting.c %D%/cli/reporting.h %D%/cli/run.c %D%/cli/setup.c %D%/cli/show.c \
+    %D%/cli/style.c %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
 iops_CPPFLAGS = $(core_cppflags)
 iops_LDADD = $(core_libs)
 

@@ -6,7 +6,9 @@ reporterdir = $(pkglibdir)/abi-1/reporter
 plugin_ldflags = -module -avoid-version -shared -export-symbols-regex '^iops_plugin$$' \
     -Wl,-z,now $(if $(SANITIZE),,-Wl,-z,defs)
 
-collector_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/%D%/collectors
+noinst_HEADERS = %D%/shared/fields.h
+
+collector_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/%D% -I$(srcdir)/%D%/collectors
 collector_libs = libcollectors.la libsdk.la $(GLIB_LIBS) -ldl -lm
 noinst_LTLIBRARIES += libcollectors.la
 libcollectors_la_SOURCES = \
@@ -46,6 +48,8 @@ net_la_LDFLAGS = $(plugin_ldflags)
 net_la_LIBADD = $(collector_libs)
 
 resource_la_SOURCES = \
+    %D%/collectors/resource/advice.c %D%/collectors/resource/advice.h \
+    %D%/collectors/resource/quota.c %D%/collectors/resource/quota.h \
     %D%/collectors/resource/resource.c %D%/collectors/resource/ticks.c \
     %D%/collectors/resource/ticks.h
 resource_la_CPPFLAGS = $(collector_cppflags)

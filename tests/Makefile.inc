@@ -12,7 +12,7 @@ unit_tests_SOURCES = %D%/unit/main.c %D%/unit/suites.h %D%/unit/config.c %D%/uni
     plugins/collectors/pmpi/summary/sweep.c \
     core/cli/style.c plugins/collectors/io/counters.c plugins/collectors/resource/ticks.c \
     plugins/collectors/sysinfo/identity.c
-unit_tests_CPPFLAGS = $(core_cppflags) -I$(srcdir)/plugins/collectors \
+unit_tests_CPPFLAGS = $(core_cppflags) -I$(srcdir)/plugins -I$(srcdir)/plugins/collectors \
     -I$(srcdir)/plugins/schedulers $(CHECK_CFLAGS)
 unit_tests_LDADD = libcollectors.la libschedulers.la $(core_libs) $(CHECK_LIBS)
 endif

@@ -31,6 +31,8 @@ static const struct flag {
     {"dry-run", SWITCH, OPTIONS_PLAN, FIELD(dry_run)},
     {"use-cache", SWITCH, OPTIONS_PLAN, FIELD(use_cache)},
     {"detach", SWITCH, OPTIONS_RUN, FIELD(detach)},
+    {"no-report", SWITCH, OPTIONS_RUN, FIELD(no_report)},
+    {"execution", VALUE, OPTIONS_EXECUTION, FIELD(execution)},
     {"quiet", SWITCH, OPTIONS_QUIET, FIELD(quiet)},
     {"json", SWITCH, OPTIONS_JSON, FIELD(json)},
     {"metric", LIST, OPTIONS_METRICS, FIELD(metrics)},

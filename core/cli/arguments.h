@@ -25,6 +25,7 @@ enum option_group {
     OPTIONS_STATUS = 256,
     OPTIONS_FORMAT = 512,
     OPTIONS_OUTPUT = 1024,
+    OPTIONS_EXECUTION = 2048,
 };
 
 /* One setting from the command line. */
@@ -41,8 +42,8 @@ struct arguments {
     bool after_dashes; /* the operands followed -- */
     GArray *assignments;
     GPtrArray *metrics, *gates;
-    const char *plugins, *config, *machine, *status, *format, *output;
-    bool json, quiet, detach, dry_run, use_cache, help, version;
+    const char *plugins, *config, *machine, *status, *format, *output, *execution;
+    bool json, quiet, detach, dry_run, use_cache, no_report, help, version;
 };
 
 /* The option groups of a command, or -1 with an error if there is no such command. */

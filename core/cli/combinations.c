@@ -15,19 +15,6 @@ static const json_t *value_at(const struct run *run, int execution, size_t index
         json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1), index);
 }
 
-char *combinations_describe(const struct run *run, int execution)
-{
-    GString *text = g_string_new(NULL);
-
-    EACH_SWEPT (run, execution, variable, value) {
-        g_autofree char *shown = json_scalar_dup(value);
-
-        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
-                               json_get_text(variable, "name"), shown);
-    }
-    return g_string_free(text, FALSE);
-}
-
 void combinations_add_cells(struct grid *grid, const struct run *run, int execution)
 {
     EACH_SWEPT (run, execution, variable, value)

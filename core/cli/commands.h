@@ -15,6 +15,7 @@ command_main command_run, command_resume, command_cancel;
 command_main command_init, command_check;
 command_main command_plugins;
 command_main command_show, command_find, command_export, command_compare, command_reparse;
+command_main command_report;
 command_main command_at_exit, command_snapshot, command_each_node, command_job, command_agent;
 
 void help_print(void);

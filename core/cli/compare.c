@@ -54,7 +54,7 @@ static bool apply_gate(struct comparison *comparison, const char *text, GError *
         return false;
     EACH_MATCH (comparison, execution) {
         struct change change = change_of(comparison, execution, metric);
-        g_autofree char *vars = combinations_describe(comparison->before->run, execution),
+        g_autofree char *vars = run_describe_vars(comparison->before->run, execution),
                         *how = describe_change(&change);
 
         tested |= change.before.count > 0;

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/reader.h"
+#include "cli/reporting.h"
 #include "run/results.h"
 #include "store/table.h"
 
@@ -43,16 +44,18 @@ static bool export(const struct run *run, const char *format, const char *path, 
 int command_export(const struct arguments *arguments, GError **error)
 {
     const char *format = arguments->format ? arguments->format : "csv";
+    bool built_in = strcmp(format, "csv") == 0 || strcmp(format, "jsonl") == 0;
+    g_autoptr(json_t) reporter = built_in ? NULL : reporting_find(arguments, format, error);
 
-    if (strcmp(format, "csv") != 0 && strcmp(format, "jsonl") != 0) {
-        error_set(error, "unknown format '%s'; there are csv and jsonl", format);
+    if (!built_in && !reporter) {
+        g_prefix_error(error, "--format takes csv, jsonl or a reporter: ");
         return EXIT_WITH(EXIT_USAGE);
     }
     struct run *run = load_run(arguments, error);
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
     load_moved_plugins(arguments, run);
-    bool ok = export(run, format, arguments->output, error);
+    bool ok = built_in ? export(run, format, arguments->output, error) : reporting_write(run, reporter, 0, arguments->output, error);
     run_free(run);
     return EXIT_WITH(ok ? EXIT_OK : EXIT_SOME_FAILED);
 }

@@ -22,6 +22,7 @@ static const struct command {
     {"show", command_show, OPTIONS_JSON | OPTIONS_METRICS, false},
     {"find", command_find, OPTIONS_JSON | OPTIONS_STATUS | OPTIONS_METRICS, false},
     {"export", command_export, OPTIONS_FORMAT | OPTIONS_OUTPUT, false},
+    {"report", command_report, OPTIONS_FORMAT | OPTIONS_OUTPUT | OPTIONS_EXECUTION, false},
     {"compare", command_compare, OPTIONS_JSON | OPTIONS_METRICS | OPTIONS_GATES, false},
     {"reparse", command_reparse, OPTIONS_SETTINGS | OPTIONS_QUIET, false},
     {"init", command_init, OPTIONS_QUIET, false},

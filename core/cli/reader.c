@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "study/findings.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ json_t *reader_describe(const struct reader *reader, int job, json_t *status)
     const char *const scalars[] = {
         "status",    "exit_code",         "signal",    "cached",    "job_id",          "error",
         "reason",    "scheduler_verdict", "attempt",   "job_start", "submission_time", "end_time",
-        "cached_at", "cached_from",       "core_hours"};
+        "cached_at", "cached_from",       "core_hours", "start_epoch"};
     const char *const objects[] = {"metrics", "missing", "probes"};
     const char *const arrays[] = {"findings", "warnings", "nodes", "exit_actions",
                                   "earlier_attempts"};
@@ -83,6 +84,22 @@ json_t *reader_headline(const struct reader *reader)
         json_add_unique(names, name);
     json_add_unique(names, "duration_seconds");
     return names;
+}
+
+json_t *reader_findings(const struct reader *reader)
+{
+    g_autoptr(json_t) headline = reader_headline(reader);
+
+    return findings_list(reader->survey, headline);
+}
+
+json_t *reader_warnings(const struct reader *reader)
+{
+    json_t *warnings = survey_drift(reader->survey);
+
+    if (reader->view->needs_resume)
+        json_add_unique(warnings, READER_NEEDS_RESUME);
+    return warnings;
 }
 
 json_t *reader_choose_metrics(const struct reader *reader, const GPtrArray *given, GError **error)

@@ -26,6 +26,9 @@ json_t *reader_describe(const struct reader *reader, int job, json_t *status);
 const json_t *reader_catalog(const struct reader *reader);
 /* The names of the study's own metrics, and the wall time. */
 json_t *reader_headline(const struct reader *reader);
+/* Of the jobs read so far; see study/findings.h. */
+json_t *reader_findings(const struct reader *reader);
+json_t *reader_warnings(const struct reader *reader);
 /* The names that --metric gave, where "all" is all; without any, the headline. */
 json_t *reader_choose_metrics(const struct reader *reader, const GPtrArray *given, GError **error);
 

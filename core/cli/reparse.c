@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/load.h"
+#include "cli/report.h"
 #include "cli/summary.h"
 #include "run/ledger.h"
 #include "store/layout.h"
@@ -91,6 +92,8 @@ int command_reparse(const struct arguments *arguments, GError **error)
         summary_print(stderr, reader, NULL);
         reader_free(reader);
     }
+    if (code == EXIT_OK)
+        report_refresh(arguments, run);
     run_free(run);
     return EXIT_WITH(code);
 }

@@ -5,6 +5,7 @@
 #include "cli/load.h"
 #include "cli/preview.h"
 #include "cli/progress.h"
+#include "cli/report.h"
 #include "cli/summary.h"
 #include "run/backend.h"
 #include "store/status.h"
@@ -105,6 +106,8 @@ static int drive(const struct arguments *arguments, const struct run *run, struc
         sum_up(run, &result.counts, mode);
     else if (json_text_is(result.last, "status", STATUS_ERROR))
         error_print("%s", json_get_text(result.last, "error"));
+    if (ok && result.counts.running + result.counts.waiting + result.counts.unread == 0)
+        report_refresh(arguments, run);
     if (foreground)
         status = foreground_end(&result);
     json_decref(result.last);

@@ -55,11 +55,10 @@ static void show_json(struct reader *reader)
     fputs("],\n \"combinations\": [", stdout);
     for (int execution = 1; execution <= reader->run->executions; execution++)
         print_combination(reader, execution);
-    json_t *warnings = survey_drift(reader->survey);
-    if (reader->view->needs_resume)
-        json_add_unique(warnings, READER_NEEDS_RESUME);
-    fputs("],\n \"warnings\": ", stdout);
-    json_print(warnings, stdout);
+    fputs("],\n \"findings\": ", stdout);
+    json_print(reader_findings(reader), stdout);
+    fputs(",\n \"warnings\": ", stdout);
+    json_print(reader_warnings(reader), stdout);
     fputs(",\n \"metric_info\": ", stdout);
     json_print(json_incref((json_t *)reader_catalog(reader)), stdout);
     fputs("}\n", stdout);

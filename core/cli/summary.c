@@ -18,7 +18,7 @@ struct tally {
     json_t *metrics; /* name -> {count, sum, min, max} */
     json_t *missing; /* name -> reason */
     json_t *probes;  /* name -> the first result that is not ok, or else an ok one */
-    json_t *notes;   /* warnings and findings */
+    json_t *notes;   /* warnings */
     json_t *versions;
     json_t *missing_own; /* the study's metrics that have a note, as keys */
     json_t *bounds;      /* name -> "lower" or "upper" */
@@ -27,7 +27,7 @@ struct tally {
 void summary_print_label(FILE *out, const struct run *run, int job)
 {
     struct run_slot slot = run_slot(run, job);
-    g_autofree char *vars = combinations_describe(run, slot.execution);
+    g_autofree char *vars = run_describe_vars(run, slot.execution);
 
     fprintf(out, "%s%s%s %d: ", vars, *vars ? ", " : "", slot.warmup ? "warm-up" : "repetition",
             slot.repetition);
@@ -81,15 +81,8 @@ static void add_note(struct tally *tally, json_t *owned_text)
 
 static void add_notes(struct tally *tally, json_t *status)
 {
-    bool several_nodes = json_array_size(json_object_get(status, "nodes")) > 1;
     size_t earlier = json_array_size(json_object_get(status, "earlier_attempts"));
 
-    JSON_EACH_ITEM (json_object_get(status, "findings"), finding) {
-        const char *node = several_nodes ? json_get_text(finding, "node") : NULL;
-
-        add_note(tally, json_textf("%s%s%s", node ? node : "", node ? ": " : "",
-                                   json_get_text(finding, "text")));
-    }
     JSON_EACH_ITEM (json_object_get(status, "warnings"), warning)
         add_note(tally, json_incref(warning));
     if (earlier > 0)
@@ -243,7 +236,7 @@ static void print_counts(FILE *out, const struct tally *tally)
                 state, style.plain);
     if (tally->cached)
         fprintf(out, " (%d from the cache)", tally->cached);
-    fputs(tally->measured > 1 ? "; means of those that succeeded:\n" : "\n", out);
+    fputc('\n', out);
 }
 
 static void print_tally(FILE *out, const struct tally *tally, const struct reader *reader,
@@ -252,11 +245,15 @@ static void print_tally(FILE *out, const struct tally *tally, const struct reade
     enum { ROWS_IN_SHORT = 24 };
     struct style style = style_for(out);
     const json_t *catalog = reader_catalog(reader);
-    g_autoptr(json_t) drift = survey_drift(reader->survey), headline = reader_headline(reader);
+    g_autoptr(json_t) findings = reader_findings(reader), headline = reader_headline(reader);
     bool full = tabulated;
 
     if (tally->jobs > 1)
         print_counts(out, tally);
+    JSON_EACH_ITEM (findings, finding)
+        fprintf(out, "%sfinding%s: %s\n", style.warning, style.plain, json_get_text(finding, "text"));
+    if (tally->measured > 1)
+        fputs("means of the jobs that succeeded:\n", out);
     print_metrics(out, tally, catalog, METRICS_SUPERVISOR, full);
     print_metrics(out, tally, catalog, METRICS_STUDY, full);
     JSON_EACH_MEMBER (tally->probes, name, result)
@@ -266,8 +263,6 @@ static void print_tally(FILE *out, const struct tally *tally, const struct reade
     print_versions(out, tally);
     JSON_EACH_ITEM (tally->notes, note)
         fprintf(out, "%snote%s: %s\n", style.warning, style.plain, json_string_value(note));
-    JSON_EACH_ITEM (drift, warning)
-        fprintf(out, "%swarning%s: %s\n", style.bad, style.plain, json_string_value(warning));
 }
 
 void summary_print(FILE *out, struct reader *reader, const json_t *tabulated)

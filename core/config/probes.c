@@ -167,6 +167,7 @@ static json_t *resolve_one(json_t *probes, struct catalog *catalog, const char *
     json_t *values = json_ensure_object(choices_of(probes, name), "options");
     describe_fill_defaults(json_object_get(description, "options"), values);
     json_object_set(probe, "options", values);
+    json_put(probe, "preset", json_boolean(find_preset(name)));
     double interval = json_get_number(probes, "sampling_interval");
     if (isnan(interval))
         interval = json_get_number(description, "default_interval");

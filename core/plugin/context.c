@@ -51,6 +51,7 @@ void context_free(struct context *context)
     json_decref(context->info);
     json_decref(context->record);
     json_decref(context->nodes);
+    json_decref(context->files);
     g_ptr_array_unref(context->series);
     g_array_unref(context->actions);
     capture_clear(&context->capture);

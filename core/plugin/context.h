@@ -30,6 +30,8 @@ struct context {
      * series, environment, actions, jobs, nodes, launchers */
     json_t *record;
     json_t *nodes; /* for summarize: [{"name": ..., "record": ...}] */
+    json_t *job, *probes; /* for a reporter, borrowed: the job's entry and the run's probes */
+    json_t *files;        /* the job's traces, once they have been asked for */
 
     GPtrArray *series;
     double sample_time, sample_wall;

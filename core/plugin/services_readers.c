@@ -1,7 +1,9 @@
-/* What a collector's summarize operation can read back. */
+/* What a collector's summarize operation, and a reporter, can read back. */
+#include "base/file.h"
 #include "plugin/context.h"
 #include "plugin/services.h"
 #include "store/csv.h"
+#include "store/layout.h"
 
 #include <string.h>
 
@@ -63,14 +65,13 @@ static bool read_rows(FILE *file, const char *const *columns, iops_row_reader *r
     return true;
 }
 
-static bool read_series(const struct iops_host *host, size_t node, const char *series,
+static bool read_declared(const struct iops_host *host, const json_t *declared,
                         const char *const *columns, iops_row_reader *reader, void *data)
 {
-    const json_t *declared = json_object_get(section(host, node, "series"), series ? series : "");
     const char *name = json_get_text(declared, "file");
     g_autofree char *folder = json_get_bytes_dup(context_of(host)->info, "folder");
 
-    if (!name || !folder)
+    if (!name || !folder || strchr(name, '/'))
         return false;
     g_autofree char *path = g_build_filename(folder, name, NULL);
     FILE *file = fopen(path, "re");
@@ -81,6 +82,61 @@ static bool read_series(const struct iops_host *host, size_t node, const char *s
     return found;
 }
 
+static bool read_series(const struct iops_host *host, size_t node, const char *series,
+                        const char *const *columns, iops_row_reader *reader, void *data)
+{
+    return read_declared(host, json_object_get(section(host, node, "series"), series ? series : ""), columns, reader, data);
+}
+
+static void list_series(struct context *context, const json_t *records)
+{
+    JSON_EACH_MEMBER (records, name, record)
+        JSON_EACH_MEMBER (json_object_get(record, "series"), series, declared) {
+            json_t *file = json_copy(declared);
+
+            json_put_text(file, "probe", name);
+            json_put_text(file, "series", series);
+            JSON_EACH_ITEM (context->probes, probe)
+                if (json_text_is(probe, "name", name))
+                    json_put_from(file, probe, "interval");
+            json_array_append_new(context->files, file);
+        }
+}
+
+/* Collectors declare their series in the nodes' records, and the sensor in the job's. */
+static const json_t *files_of(struct context *context)
+{
+    if (context->files)
+        return context->files;
+    g_autofree char *folder = json_get_bytes_dup(context->info, "folder");
+    const char *attempt = json_get_text(context->job, "attempt");
+    context->files = json_array();
+    JSON_EACH_ITEM (json_object_get(context->job, "nodes"), node) {
+        const char *name = json_get_text(node, "name");
+        g_autofree char *path = name && attempt ? layout_node_record(folder, name, attempt) : NULL;
+        g_autoptr(json_t) record = path ? file_read_json(path, NULL) : NULL;
+
+        list_series(context, json_object_get(record, "probes"));
+    }
+    list_series(context, json_object_get(context->job, "probes"));
+    return context->files;
+}
+
+static const char *job_files(const struct iops_host *host)
+{
+    char *text = json_dumps(files_of(context_of(host)), JSON_COMPACT);
+    const char *kept = g_string_chunk_insert(context_of(host)->strings, text);
+
+    free(text);
+    return kept;
+}
+
+static bool read_trace(const struct iops_host *host, size_t file, const char *const *columns,
+                       iops_row_reader *reader, void *data)
+{
+    return read_declared(host, json_array_get(files_of(context_of(host)), file), columns, reader, data);
+}
+
 void services_add_readers(struct iops_host *host)
 {
     host->node_count = node_count;
@@ -88,4 +144,6 @@ void services_add_readers(struct iops_host *host)
     host->node_metric = node_metric;
     host->node_fact = node_fact;
     host->read_series = read_series;
+    host->job_files = job_files;
+    host->read_trace = read_trace;
 }

@@ -104,6 +104,7 @@ bool stubs_complete_collector(struct module *module, GError **error)
     note(module, "summarizes", ops->summarize);
     note(module, "first_node", ops->flags & IOPS_COLLECTOR_FIRST_NODE);
     note(module, "script_node", ops->flags & IOPS_COLLECTOR_SCRIPT_NODE);
+    note(module, "compares_nodes", ops->flags & IOPS_COLLECTOR_COMPARES_NODES);
     note(module, "final_environment", ops->flags & IOPS_COLLECTOR_FINAL_ENVIRONMENT);
     json_put_number(module->description, "default_interval", ops->default_interval);
     STUB(ops->open, open_stub);

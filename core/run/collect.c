@@ -139,12 +139,40 @@ static void publish_all(struct harvest *harvest, const json_t *declared, bool se
     }
 }
 
+static void add_finding(json_t *status, const char *rule, const char *probe, const char *node, json_t *owned_text)
+{
+    json_array_append_new(json_ensure_array(status, "findings"),
+                          json_pack("{ss ss? so so}", "rule", rule, "probe", probe, "node", json_text(node), "text", owned_text));
+}
+
+/* A default probe that finds nothing to measure is no news, nor is a job that never started. */
+static void flag_silent_probe(struct harvest *harvest)
+{
+    const char *detail = json_get_text(harvest->result, "detail");
+
+    if (json_array_size(json_object_get(harvest->result, "nodes")) == 0 &&
+        json_array_size(json_object_get(harvest->status, "nodes")) > 0 &&
+        !(json_text_is(harvest->result, "state", PROBE_UNAVAILABLE) && json_get_bool(harvest->probe, "preset")))
+        add_finding(harvest->status, "probe_silent", harvest->name, NULL,
+                    json_textf("%s delivered nothing: %s", harvest->name, detail ? detail : "it gave no reason"));
+}
+
+static void flag_troubled_nodes(json_t *status, const json_t *nodes)
+{
+    JSON_EACH_ITEM (nodes, node) {
+        const char *name = json_get_text(node, "name"), *problem = json_get_text(node, "problem");
+
+        if (problem)
+            status_warn(status, "%s: %s", name, problem);
+        if (problem && !json_is_object(json_object_get(node, "probes")))
+            add_finding(status, "node_silent", NULL, name, json_textf("the node delivered nothing: %s", problem));
+    }
+}
+
 static void add_findings(struct harvest *harvest, const json_t *record, const char *node)
 {
     JSON_EACH_MEMBER (json_object_get(record, "findings"), rule, text)
-        json_array_append_new(json_ensure_array(harvest->status, "findings"),
-                              json_pack("{ss ss so sO}", "rule", rule, "probe", harvest->name,
-                                        "node", json_text(node), "text", text));
+        add_finding(harvest->status, rule, harvest->name, node, json_incref(text));
 }
 
 /* Facts stand even where the probe failed later; those of the script's node describe the job. */
@@ -164,7 +192,8 @@ static void summarize(struct harvest *harvest, const char *folder)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!json_get_bool(harvest->probe, "summarizes") || json_array_size(harvest->delivered) == 0)
+    if (!json_get_bool(harvest->probe, "summarizes") ||
+        json_array_size(harvest->delivered) <= json_get_bool(harvest->probe, "compares_nodes"))
         return;
     harvest->summary =
         summarizers_run(harvest->collection->summarizers, harvest->probe, folder,
@@ -227,6 +256,7 @@ static void add_probe(struct collection *collection, const json_t *probe, const 
     json_object_update(declared, json_object_get(harvest.summary, "declared"));
     add_findings(&harvest, harvest.summary, NULL);
     publish_all(&harvest, declared, json_array_size(records) > 1);
+    flag_silent_probe(&harvest);
     json_decref(harvest.summary);
 }
 
@@ -259,12 +289,9 @@ void collection_add(struct collection *collection, const char *folder, json_t *s
             json_put_number(status, "seconds_covered",
                             fmax(json_get_number(status, "seconds_covered"),
                                  json_get_number(record, "seconds_covered")));
-    JSON_EACH_ITEM (nodes, node)
-        if (json_get_text(node, "problem"))
-            status_warn(status, "%s: %s", json_get_text(node, "name"),
-                        json_get_text(node, "problem"));
     json_put(status, "probes", json_object());
     json_put(status, "findings", json_array());
+    flag_troubled_nodes(status, nodes);
     JSON_EACH_ITEM (run_get(collection->run, "probes"), probe)
         add_probe(collection, probe, folder, nodes, status);
     json_put_text(status, "stage", STAGE_COLLECTED);
@@ -335,4 +362,6 @@ void collection_add_sensor(struct collection *collection, json_t *status, json_t
     json_object_update(declared, json_object_get(sensor, "metrics"));
     json_object_update(declared, json_object_get(record, "declared"));
     publish_all(&harvest, declared, false);
+    if (record)
+        flag_silent_probe(&harvest);
 }

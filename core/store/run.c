@@ -193,6 +193,21 @@ json_t *run_vars(const struct run *run, int execution)
     return vars;
 }
 
+char *run_describe_vars(const struct run *run, int execution)
+{
+    g_autoptr(json_t) vars = run_vars(run, execution);
+    GString *text = g_string_new(NULL);
+
+    JSON_EACH_ITEM (json_object_get(run->record, "variables"), variable) {
+        const char *name = json_get_text(variable, "name");
+        g_autofree char *value = json_scalar_dup(json_object_get(vars, name));
+
+        if (json_get_bool(variable, "swept"))
+            g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
 char *run_job_folder(const struct run *run, int job)
 {
     struct run_slot slot = run_slot(run, job);

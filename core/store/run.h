@@ -32,6 +32,8 @@ struct run_slot run_slot(const struct run *run, int job);
 int run_job_at(const struct run *run, struct run_slot slot);
 /* The execution's variables, by name. The caller frees them. */
 json_t *run_vars(const struct run *run, int execution);
+/* Those that are swept, as "a=1 b=2". The caller frees the text. */
+char *run_describe_vars(const struct run *run, int execution);
 char *run_job_folder(const struct run *run, int job);
 /* Where a try that failed is kept once the job is tried again; tries count from 1. */
 char *run_try_folder(const struct run *run, int job, int try);

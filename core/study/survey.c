@@ -11,7 +11,7 @@ struct survey *survey_new(const struct run *run)
     struct survey *survey = g_new(struct survey, 1);
 
     *survey = (struct survey){run, g_new0(struct survey_combination, run->executions),
-                              json_object(), json_object(), json_object()};
+                              json_object(), json_object(), json_object(), json_object()};
     return survey;
 }
 
@@ -26,6 +26,7 @@ void survey_free(struct survey *survey)
     json_decref(survey->metrics);
     json_decref(survey->versions);
     json_decref(survey->hardware);
+    json_decref(survey->findings);
     g_free(survey);
 }
 
@@ -56,12 +57,36 @@ static void add_facts(struct survey *survey, const json_t *status)
                     json_object_get(json_object_get(facts, "sysinfo"), hardware[i]), cached);
 }
 
+static void add_findings(struct survey *survey, int job, const json_t *status)
+{
+    bool several_nodes = json_array_size(json_object_get(status, "nodes")) > 1;
+
+    JSON_EACH_ITEM (json_object_get(status, "findings"), finding) {
+        const char *probe = json_get_text(finding, "probe"), *rule = json_get_text(finding, "rule");
+        g_autofree char *key = g_strjoin(" ", rule, probe, NULL);
+        json_t *first = json_object_get(survey->findings, key);
+
+        if (!rule)
+            continue;
+        if (!first) {
+            json_put(survey->findings, key, first = json_copy(finding));
+            json_put_number(first, "job", job);
+            json_put_number(first, "last_job", -1);
+            json_put(first, "names_node", json_boolean(several_nodes && json_get_text(finding, "node")));
+        }
+        json_put_number(first, "nodes", json_get_int(first, "nodes") + (json_get_int(first, "job") == job));
+        json_put_number(first, "jobs", json_get_int(first, "jobs") + (json_get_int(first, "last_job") != job));
+        json_put_number(first, "last_job", job);
+    }
+}
+
 void survey_add(struct survey *survey, int job, json_t *status)
 {
     struct survey_combination *combination =
         &survey->combinations[run_slot(survey->run, job).execution - 1];
 
     add_facts(survey, status);
+    add_findings(survey, job, status);
     if (!json_text_is(status, "status", STATUS_SUCCEEDED))
         return;
     if (combination->succeeded++ == 0)

@@ -66,6 +66,7 @@ static const struct summary {
 struct device {
     struct iops_gauge gauges[GPU_QUANTITIES];
     double first_joules, last_joules;
+    double slowed, capped; /* samples */
 };
 
 struct sampler {
@@ -101,6 +102,20 @@ static void gpu_close(void *state)
     g_free(self);
 }
 
+/* A card at full load touches its power cap, which matters only if the clock falls. */
+static void note_throttling(struct device *device, const double *values)
+{
+    enum { POWER_CAP = 0x4, HEAT_OR_POWER_SUPPLY = 0x8 | 0x20 | 0x40 | 0x80 };
+    double mask = values[GPU_THROTTLE_REASONS];
+    unsigned reasons = isnan(mask) ? 0 : (unsigned)fmod(mask, 256);
+
+    if (reasons & HEAT_OR_POWER_SUPPLY)
+        device->slowed++;
+    else if (reasons & POWER_CAP &&
+             values[GPU_CORE_CLOCK_MHZ] < 0.9 * iops_gauge_max(&device->gauges[GPU_CORE_CLOCK_MHZ]))
+        device->capped++;
+}
+
 static enum iops_status gpu_sample(const struct iops_host *host, void *state)
 {
     struct sampler *self = state;
@@ -119,6 +134,7 @@ static enum iops_status gpu_sample(const struct iops_host *host, void *state)
                            values[quantity]);
         }
         host->row_end(self->series);
+        note_throttling(&self->devices[i], values);
         self->rows++;
     }
     return IOPS_OK;
@@ -230,6 +246,33 @@ static void report_energy(const struct iops_host *host, const struct sampler *se
                       silent, self->gpus->len);
 }
 
+static void give_advice(const struct iops_host *host, const struct sampler *self)
+{
+    const double least_samples = 10, idle_pct = 5;
+    g_autoptr(GString) idle = g_string_new(NULL);
+    double worst = 0.1, busiest = 0;
+
+    for (guint i = 0; i < self->gpus->len; i++) {
+        const struct device *device = &self->devices[i];
+        const struct iops_gauge *use = &device->gauges[GPU_UTILIZATION_PCT];
+        double throttled = (device->slowed + device->capped) / (self->rows / self->gpus->len);
+
+        if ((double)use->count <= least_samples)
+            continue;
+        if (iops_gauge_mean(use) < idle_pct) {
+            g_string_append_printf(idle, "%s%u", idle->len ? ", " : "", i);
+            busiest = fmax(busiest, iops_gauge_mean(use));
+        }
+        if (throttled >= worst)
+            host->finding(host, "gpu_throttled", "GPU %u was throttled for %.0f %% of the time, by %s",
+                          i, 100 * (worst = throttled),
+                          device->slowed >= device->capped ? "heat or its power supply" : "its power cap");
+    }
+    if (idle->len)
+        host->finding(host, "gpu_idle", "GPU %s stood idle: busy for at most %.1f %% of %.1f s", idle->str,
+                      busiest, host->sample_time(host) - self->started);
+}
+
 static enum iops_status gpu_report(const struct iops_host *host, void *state)
 {
     struct sampler *self = state;
@@ -239,6 +282,8 @@ static enum iops_status gpu_report(const struct iops_host *host, void *state)
     for (size_t i = 0; i < IOPS_COUNT(summaries); i++)
         report_quantity(host, self, &summaries[i]);
     report_energy(host, self);
+    if (self->finished)
+        give_advice(host, self);
     host->metric(host, "count", self->gpus->len);
     host->metric(host, "samples_collected", self->rows);
     host->metric(host, "trace_duration_s", host->sample_time(host) - self->started);

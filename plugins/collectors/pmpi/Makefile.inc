@@ -28,7 +28,7 @@ endif
 endif
 
 pmpi_la_SOURCES = \
-    %D%/fields.h %D%/pmpi.c %D%/process.c %D%/process.h %D%/records.c %D%/records.h %D%/segment.h \
+    %D%/pmpi.c %D%/process.c %D%/process.h %D%/records.c %D%/records.h %D%/segment.h \
     %D%/ticks.h %D%/transfer.c %D%/transfer.h %D%/watch.c %D%/watch.h %D%/summary/bandwidth.c \
     %D%/summary/bandwidth.h %D%/summary/clocks.c %D%/summary/clocks.h %D%/summary/launches.c \
     %D%/summary/launches.h %D%/summary/merge.c %D%/summary/merge.h %D%/summary/phases.c \

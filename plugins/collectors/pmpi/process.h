@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PMPI_PROCESS_H
 #define PLUGINS_PMPI_PROCESS_H
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 #include "pmpi/segment.h"
 
 struct process {

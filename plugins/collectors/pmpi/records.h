@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PMPI_RECORDS_H
 #define PLUGINS_PMPI_RECORDS_H
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 
 #include <iops/host.h>
 

@@ -3,7 +3,7 @@
 #ifndef PLUGINS_PMPI_WATCH_H
 #define PLUGINS_PMPI_WATCH_H
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 
 struct watch;
 

@@ -165,8 +165,40 @@ static enum iops_status sysinfo_finish(const struct iops_host *host, void *state
     return IOPS_OK;
 }
 
-static const struct iops_collector ops = {
-    .size = sizeof ops, .prepare = sysinfo_prepare, .finish = sysinfo_finish};
+/* Like nodes differ a little in the memory that their firmware takes. */
+static bool differ(const char *key, const char *a, const char *b)
+{
+    if (a && b && strcmp(key, "memory_kb") == 0)
+        return fabs(g_ascii_strtod(a, NULL) / g_ascii_strtod(b, NULL) - 1) > 0.05;
+    return a && b && strcmp(a, b) != 0;
+}
+
+static enum iops_status sysinfo_summarize(const struct iops_host *host)
+{
+    static const char *const keys[] = {"cpu_model", "cpu_cores", "memory_kb", "cpu_governor", "kernel",
+                                       "os", "gpu_model", "gpu_count", "gpu_driver"};
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        for (size_t node = 1; node < host->node_count(host); node++) {
+            const char *first = host->node_fact(host, 0, keys[i]), *other = host->node_fact(host, node, keys[i]);
+
+            if (differ(keys[i], first, other)) {
+                g_string_append_printf(text, "%s%s is '%s' on %s and '%s' on %s", text->len ? "; " : "", keys[i],
+                                       first, host->node_name(host, 0), other, host->node_name(host, node));
+                break;
+            }
+        }
+    if (text->len)
+        host->finding(host, "nodes_differ", "the job's nodes differ: %s", text->str);
+    return IOPS_OK;
+}
+
+static const struct iops_collector ops = {.size = sizeof ops,
+                                          .flags = IOPS_COLLECTOR_COMPARES_NODES,
+                                          .prepare = sysinfo_prepare,
+                                          .finish = sysinfo_finish,
+                                          .summarize = sysinfo_summarize};
 
 IOPS_PLUGIN(.type = "collector/sysinfo", .name = "sysinfo", .version = "1.0",
             .summary = "CPU, memory, system, adapters, parallel file systems and GPUs of each node",

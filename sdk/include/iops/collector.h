@@ -13,6 +13,7 @@ enum iops_collector_flag {
     IOPS_COLLECTOR_FIRST_NODE = 1,        /* only where the script runs */
     IOPS_COLLECTOR_FINAL_ENVIRONMENT = 2, /* capture the environment that the script leaves */
     IOPS_COLLECTOR_SCRIPT_NODE = 4,       /* also where the script runs, if no rank does */
+    IOPS_COLLECTOR_COMPARES_NODES = 8,    /* summarize has nothing to do for a single node */
 };
 
 struct iops_outcome {

@@ -1,6 +1,6 @@
 #include "pmpi/summary/clocks.h"
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 
 void clocks_add(struct clock *clock, const json_t *marks)
 {

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PMPI_SUMMARY_LAUNCHES_H
 #define PLUGINS_PMPI_SUMMARY_LAUNCHES_H
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 #include "pmpi/transfer.h"
 
 struct launch {

@@ -1,6 +1,6 @@
 #include "pmpi/summary/merge.h"
 
-#include "pmpi/fields.h"
+#include "shared/fields.h"
 
 /* Beyond this a launch's files are one entry, as a rank's are beyond its own limit. */
 enum { FILE_LIMIT = 10000 };

@@ -7,6 +7,9 @@ enum { TOP_CALLS = 5, LISTED_RANKS = 8 };
 
 /* Less waiting than this, in percent of the run, is worth a remark but no finding. */
 #define NOTABLE_PCT 5
+/* A straggler computes longer than the median rank by this share of the run, and by this time. */
+#define STRAGGLING_SHARE 0.2
+#define STRAGGLING_SECONDS 0.5
 
 struct text {
     char chars[32];
@@ -99,10 +102,47 @@ static void remark_on_ranks(const struct iops_host *host, const json_t *launch, 
             amount_of(most, "rank"), text_of(most, "node"));
 }
 
+static double computing(const json_t *rank)
+{
+    return amount_of(rank, "seconds") - amount_of(rank, "mpi_seconds");
+}
+
+/* A straggler is the rank that does not wait. */
+static void find_straggler(const struct iops_host *host, const json_t *launch, const char *title)
+{
+    const json_t *ranks = json_object_get(launch, "per_rank"), *slowest = json_array_get(ranks, 0);
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(struct weighted));
+    int neighbours = 0, late_neighbours = 0, late = 0;
+
+    EACH_ITEM (ranks, rank) {
+        struct weighted time = {computing(rank), 1};
+
+        g_array_append_val(times, time);
+        slowest = time.value > computing(slowest) ? rank : slowest;
+    }
+    double median = sweep_weighted_median(times);
+    double limit = median + fmax(STRAGGLING_SHARE * amount_of(launch, "seconds"), STRAGGLING_SECONDS);
+    EACH_ITEM (ranks, rank) {
+        bool neighbour = strcmp(text_of(rank, "node"), text_of(slowest, "node")) == 0;
+
+        neighbours += neighbour;
+        late += computing(rank) > limit;
+        late_neighbours += neighbour && computing(rank) > limit;
+    }
+    if (late == 0 || !is_set(launch, "complete"))
+        return;
+    bool whole_node = late > 1 && late == neighbours && late == late_neighbours;
+    g_autofree char *who = whole_node ? g_strdup_printf("the %d ranks on %s straggle: they compute for up to", late, text_of(slowest, "node"))
+                     : g_strdup_printf("rank %.0f on %s straggles: it computes for", amount_of(slowest, "rank"), text_of(slowest, "node"));
+    host->finding(host, whole_node ? "straggling_node" : "straggling_rank", "%s%s %s, and the median rank for %s",
+                  title, who, SECONDS(computing(slowest)), SECONDS(median));
+}
+
 void remarks_on_calls(const struct iops_host *host, const json_t *launch, const char *title)
 {
     remark_on_top_calls(host, launch, title);
     remark_on_ranks(host, launch, title);
+    find_straggler(host, launch, title);
 }
 
 static bool is_verdict(const json_t *io, const char *verdict)

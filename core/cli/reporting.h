@@ -1,0 +1,13 @@
+/* Having a reporter plugin turn a run into a file. */
+#ifndef CORE_CLI_REPORTING_H
+#define CORE_CLI_REPORTING_H
+
+#include "cli/arguments.h"
+#include "store/run.h"
+
+/* The reporter's description, or NULL. */
+json_t *reporting_find(const struct arguments *arguments, const char *name, GError **error);
+/* path is replaced only by a whole file; NULL means stdout. execution is 0 for all. */
+bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path, GError **error);
+
+#endif
