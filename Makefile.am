@@ -19,5 +19,6 @@ include sdk/Makefile.inc
 include core/Makefile.inc
 include plugins/Makefile.inc
 include plugins/collectors/pmpi/Makefile.inc
+include plugins/reporters/Makefile.inc
 include config/Makefile.inc
 include tests/Makefile.inc

@@ -24,6 +24,7 @@ PKG_CHECK_MODULES([RRD], [librrd], [rrd=rrd], [rrd="(not rrd: librrd is missing)
 AM_CONDITIONAL([HAVE_RRD], [test "$rrd" = rrd])
 
 IOPS_FIND_MPI
+IOPS_FIND_PLOTLY
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [stop at compiler warnings])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
@@ -42,6 +43,8 @@ iops $PACKAGE_VERSION
   pmpi, for   ${iops_tracers:- nothing: no MPI compiler was found; see --with-mpicc}
   schedulers   local slurm oar pbs
   sensors      none $rrd
+  reporters    html extrap trace
+  charts       ${PLOTLY:-no: Plotly is missing; run ./setup.sh deps extra, or see --with-plotly}
   unit tests   $unit_tests
   sanitizers   ${enable_sanitizers:-no}
 SUMMARY

@@ -32,6 +32,10 @@ build  module:jansson        libjansson-dev  jansson-devel
 build  module:glib-2.0       libglib2.0-dev  glib2-devel
 build  lua:                  liblua5.4-dev   lua-devel
 extra  module:librrd         librrd-dev      rrdtool-devel
+extra  charts:               npm             npm
+test   command:npm           npm             npm
+test   command:chromium      chromium        chromium
+test   file:/usr/share/fonts/truetype/dejavu fonts-dejavu-core -
 test   command:rrdtool       rrdtool         rrdtool
 test   command:ip            iproute2        iproute
 test   command:fio           fio             fio
@@ -75,6 +79,7 @@ bench  command:pgrep         procps          procps-ng
 bench  command:jq            jq              jq
 lint   command:clang-format  clang-format    clang-tools-extra
 lint   command:clang-tidy    clang-tidy      clang-tools-extra
+lint   command:npm           npm             npm
 lint   command:shellcheck    shellcheck      ShellCheck
 END
 }
@@ -88,11 +93,12 @@ present() {
     module:*) pkg-config --exists "$name" ;;
     package:*) dpkg-query -s "$name" | grep '^Status:.* installed' ;;
     lua:) pkg-config --exists lua5.4 || pkg-config --exists lua5.3 || pkg-config --exists 'lua >= 5.3' ;;
+    charts:) [[ -d third-party/plotly ]] || command -v npm ;;
     file:*) [[ -e $name ]] ;;
     esac >/dev/null 2>&1
 }
 
-install_missing() {
+install_packages() {
     local group test debian fedora missing=() manager=dnf as_root=() install
     if command -v apt-get >/dev/null; then manager=apt-get; fi
     while read -r group test debian fedora; do
@@ -118,8 +124,31 @@ install_missing() {
     "${as_root[@]}" "${install[@]}" >/dev/null </dev/null
 }
 
+# install_modules MODULE: the lockfile, unless that module is there. The tools that check the page
+# come only if asked for, now or before.
+install_modules() {
+    local tools=--omit=dev
+    [[ -d node_modules/$1 && ! package-lock.json -nt node_modules/$1 ]] && return
+    [[ -d node_modules/plotly.js-cartesian-dist-min ]] || rm -f build/Makefile
+    if [[ $1 == playwright-core || -d node_modules/playwright-core ]]; then tools=--include=dev; fi
+    echo "Installing from package-lock.json, with npm"
+    npm ci --silent "$tools"
+}
+
+install_missing() {
+    install_packages "$@"
+    if [[ " $* " =~ \ (test|lint)\  ]]; then
+        install_modules playwright-core
+    elif [[ " $* " == *" extra "* && ! -d third-party/plotly ]]; then
+        install_modules plotly.js-cartesian-dist-min
+    fi
+}
+
+# Charts may be within reach where packages are not.
 try_extras() {
-    (install_missing extra) || echo "Building without them; only their plugins are affected." >&2
+    (install_missing extra) && return
+    if command -v npm >/dev/null; then install_modules plotly.js-cartesian-dist-min || true; fi
+    echo "Building without what is missing; only the rrd sensor and the charts are affected." >&2
 }
 
 # Ask for a password only of those whose groups suggest that it will be of use.

@@ -55,7 +55,8 @@ int command_export(const struct arguments *arguments, GError **error)
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
     load_moved_plugins(arguments, run);
-    bool ok = built_in ? export(run, format, arguments->output, error) : reporting_write(run, reporter, 0, arguments->output, error);
+    bool ok = built_in ? export(run, format, arguments->output, error)
+                       : reporting_write(run, reporter, 0, arguments->output, error);
     run_free(run);
     return EXIT_WITH(ok ? EXIT_OK : EXIT_SOME_FAILED);
 }

@@ -45,8 +45,8 @@ static void put_or_empty(json_t *object, const char *key, json_t *value, json_t 
 json_t *reader_describe(const struct reader *reader, int job, json_t *status)
 {
     const char *const scalars[] = {
-        "status",    "exit_code",         "signal",    "cached",    "job_id",          "error",
-        "reason",    "scheduler_verdict", "attempt",   "job_start", "submission_time", "end_time",
+        "status",    "exit_code",         "signal",     "cached",     "job_id",          "error",
+        "reason",    "scheduler_verdict", "attempt",    "job_start",  "submission_time", "end_time",
         "cached_at", "cached_from",       "core_hours", "start_epoch"};
     const char *const objects[] = {"metrics", "missing", "probes"};
     const char *const arrays[] = {"findings", "warnings", "nodes", "exit_actions",

@@ -9,10 +9,13 @@
 #define DEFAULT_FORMAT "html"
 
 /* Returns the path that it wrote. */
-static char *write_report(const struct run *run, const json_t *reporter, int execution, const char *output, GError **error)
+static char *write_report(const struct run *run, const json_t *reporter, int execution,
+                          const char *output, GError **error)
 {
-    const char *name = json_get_text(reporter, json_get_text(reporter, "file_name") ? "file_name" : "name");
-    g_autofree char *own = execution ? g_strdup_printf("exec_%04d_%s", execution, name) : g_strdup(name);
+    const char *name =
+        json_get_text(reporter, json_get_text(reporter, "file_name") ? "file_name" : "name");
+    g_autofree char *own =
+        execution ? g_strdup_printf("exec_%04d_%s", execution, name) : g_strdup(name);
     g_autofree char *path = output ? g_strdup(output) : run_path(run, own);
 
     return reporting_write(run, reporter, execution, path, error) ? g_steal_pointer(&path) : NULL;
@@ -33,13 +36,16 @@ void report_refresh(const struct arguments *arguments, const struct run *run)
 
 int command_report(const struct arguments *arguments, GError **error)
 {
-    g_autoptr(json_t) reporter = reporting_find(arguments, arguments->format ? arguments->format : DEFAULT_FORMAT, error);
+    g_autoptr(json_t) reporter =
+        reporting_find(arguments, arguments->format ? arguments->format : DEFAULT_FORMAT, error);
     struct run *run = reporter ? load_run(arguments, error) : NULL;
     guint64 execution = 0;
 
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
-    if (arguments->execution && !g_ascii_string_to_unsigned(arguments->execution, 10, 1, (guint64)run->executions, &execution, NULL)) {
+    if (arguments->execution &&
+        !g_ascii_string_to_unsigned(arguments->execution, 10, 1, (guint64)run->executions,
+                                    &execution, NULL)) {
         error_set(error, "--execution takes a number from 1 to %d", run->executions);
         run_free(run);
         return EXIT_WITH(EXIT_USAGE);

@@ -39,9 +39,11 @@ json_t *reporting_find(const struct arguments *arguments, const char *name, GErr
 static json_t *describe_command(const json_t *job)
 {
     g_auto(GStrv) argv = json_bytes_list_dup(json_object_get(job, "argv"));
-    if (argv && g_strv_length(argv) == 3 && g_str_equal(argv[0], "bash") && g_str_equal(argv[1], "-c"))
+    if (argv && g_strv_length(argv) == 3 && g_str_equal(argv[0], "bash") &&
+        g_str_equal(argv[1], "-c"))
         return json_text(argv[2]);
-    g_autofree char *text = argv && *argv ? text_shell_join((const char *const *)argv) : json_get_bytes_dup(job, "script");
+    g_autofree char *text = argv && *argv ? text_shell_join((const char *const *)argv)
+                                          : json_get_bytes_dup(job, "script");
 
     return json_text(text);
 }
@@ -49,9 +51,10 @@ static json_t *describe_command(const json_t *job)
 static json_t *describe_run(const struct reader *reader, int jobs)
 {
     const struct run *run = reader->run;
-    json_t *described = json_pack("{so si so so sO}", "run", json_text(run->folder), "jobs", jobs, "headline",
-                                  reader_headline(reader), "command", describe_command(run_get(run, "job")),
-                                  "metric_info", reader_catalog(reader));
+    json_t *described =
+        json_pack("{so si so so sO}", "run", json_text(run->folder), "jobs", jobs, "headline",
+                  reader_headline(reader), "command", describe_command(run_get(run, "job")),
+                  "metric_info", reader_catalog(reader));
 
     json_put_from(described, run_get(run, "benchmark"), "name");
     json_put_from(described, run_get(run, "benchmark"), "description");
@@ -62,7 +65,8 @@ static json_t *describe_run(const struct reader *reader, int jobs)
 }
 
 static void tell(struct context *context, const char *name,
-                 enum iops_status (*operation)(const struct iops_host *, void *, const char *), json_t *owned_value)
+                 enum iops_status (*operation)(const struct iops_host *, void *, const char *),
+                 json_t *owned_value)
 {
     char *text = json_dumps(owned_value, JSON_COMPACT);
 
@@ -96,14 +100,18 @@ static void feed(struct context *context, const struct order *order)
     context->strings = g_string_chunk_new(256);
     context->probes = run_get(order->run, "probes");
     for (int i = 0; i < jobs && !context->stopped; i++) {
-        tell_job(context, reader, order->execution ? run_job_at(order->run, (struct run_slot){order->execution, i + 1, false}) : i);
+        tell_job(context, reader,
+                 order->execution
+                     ? run_job_at(order->run, (struct run_slot){order->execution, i + 1, false})
+                     : i);
         g_string_chunk_clear(context->strings);
     }
     g_string_chunk_free(context->strings);
     context->strings = lasting;
     tell(context, "finish", ops->finish,
-         json_pack("{so so sO sO}", "findings", reader_findings(reader), "warnings", reader_warnings(reader),
-                   "versions", reader->survey->versions, "metric_info", reader_catalog(reader)));
+         json_pack("{so so sO sO}", "findings", reader_findings(reader), "warnings",
+                   reader_warnings(reader), "versions", reader->survey->versions, "metric_info",
+                   reader_catalog(reader)));
     reader_free(reader);
 }
 
@@ -111,7 +119,8 @@ static void serve(struct channel *parent, void *data)
 {
     const struct order *order = data;
     g_autofree char *shared = install_data_file("");
-    g_autoptr(json_t) info = json_pack("{so so}", "output", json_bytes(order->draft), "data", json_bytes(shared));
+    g_autoptr(json_t) info =
+        json_pack("{so so}", "output", json_bytes(order->draft), "data", json_bytes(shared));
     g_autoptr(GError) error = NULL;
 
     helper_die_with_parent();
@@ -119,7 +128,8 @@ static void serve(struct channel *parent, void *data)
     struct context *context = context_load(order->reporter, info, &error);
     if (context && context_open(context))
         feed(context, order);
-    g_autoptr(json_t) record = context ? json_incref(context->record) : json_pack("{so}", "detail", json_text(error->message));
+    g_autoptr(json_t) record = context ? json_incref(context->record)
+                                       : json_pack("{so}", "detail", json_text(error->message));
     context_free(context);
     channel_send(parent, record);
 }
@@ -152,12 +162,14 @@ static bool write_draft(const struct order *order, GError **error)
     int signals = signals_open(false);
     g_autoptr(json_t) record = await_record(helper.channel, signals);
     bool interrupted = !record && !channel_ended(helper.channel);
-    g_autofree char *end = process_describe(helper_stop(&helper, interrupted ? 0 : clock_now() + 1));
+    g_autofree char *end =
+        process_describe(helper_stop(&helper, interrupted ? 0 : clock_now() + 1));
     close(signals);
     JSON_EACH_ITEM (json_object_get(record, "log"), line)
         error_print("%s", json_string_value(line));
     if (!record)
-        return error_set(error, "the reporter '%s' %s", name, interrupted ? "was interrupted" : end);
+        return error_set(error, "the reporter '%s' %s", name,
+                         interrupted ? "was interrupted" : end);
     return json_text_is(record, "state", PROBE_RUNNING) ||
            error_set(error, "the reporter '%s' failed: %s", name, json_get_text(record, "detail"));
 }
@@ -181,20 +193,24 @@ static bool copy(const char *from, const char *to, GError **error)
     return ok;
 }
 
-bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path, GError **error)
+bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path,
+                     GError **error)
 {
     struct stat info;
     /* A link, pipe or device is written through, and not replaced. */
     bool replaces = path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode));
-    g_autofree char *draft = replaces ? g_strconcat(path, ".XXXXXX", NULL) : g_build_filename(g_get_tmp_dir(), "iops-XXXXXX", NULL);
+    g_autofree char *draft = replaces ? g_strconcat(path, ".XXXXXX", NULL)
+                                      : g_build_filename(g_get_tmp_dir(), "iops-XXXXXX", NULL);
 
     signals_block();
     int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, replaces ? 0666 : 0600);
     if (fd < 0)
         return error_from_errno(error, "cannot write %s", replaces ? path : draft);
     close(fd);
-    bool ok = write_draft(&(struct order){run, reporter, execution, draft}, error) &&
-              (replaces ? rename(draft, path) == 0 || error_from_errno(error, "cannot write %s", path) : copy(draft, path, error));
+    bool ok =
+        write_draft(&(struct order){run, reporter, execution, draft}, error) &&
+        (replaces ? rename(draft, path) == 0 || error_from_errno(error, "cannot write %s", path)
+                  : copy(draft, path, error));
     unlink(draft);
     return ok;
 }

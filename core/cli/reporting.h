@@ -8,6 +8,7 @@
 /* The reporter's description, or NULL. */
 json_t *reporting_find(const struct arguments *arguments, const char *name, GError **error);
 /* path is replaced only by a whole file; NULL means stdout. execution is 0 for all. */
-bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path, GError **error);
+bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path,
+                     GError **error);
 
 #endif

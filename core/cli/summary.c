@@ -251,7 +251,8 @@ static void print_tally(FILE *out, const struct tally *tally, const struct reade
     if (tally->jobs > 1)
         print_counts(out, tally);
     JSON_EACH_ITEM (findings, finding)
-        fprintf(out, "%sfinding%s: %s\n", style.warning, style.plain, json_get_text(finding, "text"));
+        fprintf(out, "%sfinding%s: %s\n", style.warning, style.plain,
+                json_get_text(finding, "text"));
     if (tally->measured > 1)
         fputs("means of the jobs that succeeded:\n", out);
     print_metrics(out, tally, catalog, METRICS_SUPERVISOR, full);

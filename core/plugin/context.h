@@ -29,7 +29,7 @@ struct context {
     /* state, detail, gaps, log, findings, facts, annotations, declared, metrics, weights, missing,
      * series, environment, actions, jobs, nodes, launchers */
     json_t *record;
-    json_t *nodes; /* for summarize: [{"name": ..., "record": ...}] */
+    json_t *nodes;        /* for summarize: [{"name": ..., "record": ...}] */
     json_t *job, *probes; /* for a reporter, borrowed: the job's entry and the run's probes */
     json_t *files;        /* the job's traces, once they have been asked for */
 

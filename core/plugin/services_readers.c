@@ -66,7 +66,7 @@ static bool read_rows(FILE *file, const char *const *columns, iops_row_reader *r
 }
 
 static bool read_declared(const struct iops_host *host, const json_t *declared,
-                        const char *const *columns, iops_row_reader *reader, void *data)
+                          const char *const *columns, iops_row_reader *reader, void *data)
 {
     const char *name = json_get_text(declared, "file");
     g_autofree char *folder = json_get_bytes_dup(context_of(host)->info, "folder");
@@ -85,7 +85,8 @@ static bool read_declared(const struct iops_host *host, const json_t *declared,
 static bool read_series(const struct iops_host *host, size_t node, const char *series,
                         const char *const *columns, iops_row_reader *reader, void *data)
 {
-    return read_declared(host, json_object_get(section(host, node, "series"), series ? series : ""), columns, reader, data);
+    return read_declared(host, json_object_get(section(host, node, "series"), series ? series : ""),
+                         columns, reader, data);
 }
 
 static void list_series(struct context *context, const json_t *records)
@@ -134,7 +135,8 @@ static const char *job_files(const struct iops_host *host)
 static bool read_trace(const struct iops_host *host, size_t file, const char *const *columns,
                        iops_row_reader *reader, void *data)
 {
-    return read_declared(host, json_array_get(files_of(context_of(host)), file), columns, reader, data);
+    return read_declared(host, json_array_get(files_of(context_of(host)), file), columns, reader,
+                         data);
 }
 
 void services_add_readers(struct iops_host *host)

@@ -139,10 +139,12 @@ static void publish_all(struct harvest *harvest, const json_t *declared, bool se
     }
 }
 
-static void add_finding(json_t *status, const char *rule, const char *probe, const char *node, json_t *owned_text)
+static void add_finding(json_t *status, const char *rule, const char *probe, const char *node,
+                        json_t *owned_text)
 {
     json_array_append_new(json_ensure_array(status, "findings"),
-                          json_pack("{ss ss? so so}", "rule", rule, "probe", probe, "node", json_text(node), "text", owned_text));
+                          json_pack("{ss ss? so so}", "rule", rule, "probe", probe, "node",
+                                    json_text(node), "text", owned_text));
 }
 
 /* A default probe that finds nothing to measure is no news, nor is a job that never started. */
@@ -152,9 +154,11 @@ static void flag_silent_probe(struct harvest *harvest)
 
     if (json_array_size(json_object_get(harvest->result, "nodes")) == 0 &&
         json_array_size(json_object_get(harvest->status, "nodes")) > 0 &&
-        !(json_text_is(harvest->result, "state", PROBE_UNAVAILABLE) && json_get_bool(harvest->probe, "preset")))
+        !(json_text_is(harvest->result, "state", PROBE_UNAVAILABLE) &&
+          json_get_bool(harvest->probe, "preset")))
         add_finding(harvest->status, "probe_silent", harvest->name, NULL,
-                    json_textf("%s delivered nothing: %s", harvest->name, detail ? detail : "it gave no reason"));
+                    json_textf("%s delivered nothing: %s", harvest->name,
+                               detail ? detail : "it gave no reason"));
 }
 
 static void flag_troubled_nodes(json_t *status, const json_t *nodes)
@@ -165,7 +169,8 @@ static void flag_troubled_nodes(json_t *status, const json_t *nodes)
         if (problem)
             status_warn(status, "%s: %s", name, problem);
         if (problem && !json_is_object(json_object_get(node, "probes")))
-            add_finding(status, "node_silent", NULL, name, json_textf("the node delivered nothing: %s", problem));
+            add_finding(status, "node_silent", NULL, name,
+                        json_textf("the node delivered nothing: %s", problem));
     }
 }
 

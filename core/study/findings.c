@@ -26,11 +26,14 @@ static void add_from_jobs(json_t *findings, const struct survey *survey, const j
     if (json_get_bool(first, "names_node"))
         g_string_prepend(g_string_prepend(text, ": "), json_get_text(first, "node"));
     if (nodes > 1)
-        g_string_append_printf(text, " (and likewise %d more node%s)", nodes - 1, nodes > 2 ? "s" : "");
+        g_string_append_printf(text, " (and likewise %d more node%s)", nodes - 1,
+                               nodes > 2 ? "s" : "");
     if (run_job_count(survey->run) > 1)
-        g_string_append_printf(text, " (%s%srepetition %d", vars, *vars ? ", " : "", slot.repetition);
+        g_string_append_printf(text, " (%s%srepetition %d", vars, *vars ? ", " : "",
+                               slot.repetition);
     if (jobs > 1)
-        g_string_append_printf(text, "; %d of %d jobs have this finding", jobs, run_job_count(survey->run));
+        g_string_append_printf(text, "; %d of %d jobs have this finding", jobs,
+                               run_job_count(survey->run));
     if (run_job_count(survey->run) > 1)
         g_string_append_c(text, ')');
     json_t *finding = add(findings, json_get_text(first, "rule"), json_text(text->str));
@@ -57,11 +60,16 @@ static void add_noise(json_t *findings, const struct survey *survey, const char 
     if (!noisy)
         return;
     g_autofree char *vars = run_describe_vars(survey->run, worst);
-    g_autofree char *where = *vars ? g_strdup_printf(" at %s; it is above %.0f %% in %d of %d combinations", vars,
-                                   100 * NOISY_SHARE, noisy, survey->run->executions) : g_strdup("");
-    json_put_text(add(findings, "noisy_repetitions",
-                      json_textf("repetitions are noisy: the standard deviation of %s is %.0f %% of its mean%s",
-                                 metric, 100 * highest, where)), "metric", metric);
+    g_autofree char *where =
+        *vars ? g_strdup_printf(" at %s; it is above %.0f %% in %d of %d combinations", vars,
+                                100 * NOISY_SHARE, noisy, survey->run->executions)
+              : g_strdup("");
+    json_put_text(
+        add(findings, "noisy_repetitions",
+            json_textf(
+                "repetitions are noisy: the standard deviation of %s is %.0f %% of its mean%s",
+                metric, 100 * highest, where)),
+        "metric", metric);
 }
 
 /* Like nodes differ a little in the memory that their firmware takes. */
@@ -93,7 +101,8 @@ json_t *findings_list(const struct survey *survey, const json_t *metrics)
         if (differ(fact, values)) {
             g_autofree char *described = survey_describe_values(values, NULL);
 
-            add(findings, "hardware_differs", json_textf("the jobs ran on differing nodes: %s is %s", fact, described));
+            add(findings, "hardware_differs",
+                json_textf("the jobs ran on differing nodes: %s is %s", fact, described));
         }
     return findings;
 }

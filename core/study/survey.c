@@ -10,8 +10,9 @@ struct survey *survey_new(const struct run *run)
 {
     struct survey *survey = g_new(struct survey, 1);
 
-    *survey = (struct survey){run, g_new0(struct survey_combination, run->executions),
-                              json_object(), json_object(), json_object(), json_object()};
+    *survey = (struct survey){run,           g_new0(struct survey_combination, run->executions),
+                              json_object(), json_object(),
+                              json_object(), json_object()};
     return survey;
 }
 
@@ -72,10 +73,13 @@ static void add_findings(struct survey *survey, int job, const json_t *status)
             json_put(survey->findings, key, first = json_copy(finding));
             json_put_number(first, "job", job);
             json_put_number(first, "last_job", -1);
-            json_put(first, "names_node", json_boolean(several_nodes && json_get_text(finding, "node")));
+            json_put(first, "names_node",
+                     json_boolean(several_nodes && json_get_text(finding, "node")));
         }
-        json_put_number(first, "nodes", json_get_int(first, "nodes") + (json_get_int(first, "job") == job));
-        json_put_number(first, "jobs", json_get_int(first, "jobs") + (json_get_int(first, "last_job") != job));
+        json_put_number(first, "nodes",
+                        json_get_int(first, "nodes") + (json_get_int(first, "job") == job));
+        json_put_number(first, "jobs",
+                        json_get_int(first, "jobs") + (json_get_int(first, "last_job") != job));
         json_put_number(first, "last_job", job);
     }
 }

@@ -16,7 +16,8 @@ struct survey {
     json_t *metrics;                         /* name -> number */
     json_t *versions;                        /* component -> version -> {"jobs", "cached"} */
     json_t *hardware;                        /* the same for the facts that describe a node */
-    json_t *findings; /* the first of each rule, with its "job" and how many "nodes" and "jobs" have one */
+    json_t *findings; /* the first of each rule, with its "job" and how many "nodes" and "jobs" have
+                         one */
 };
 
 struct survey *survey_new(const struct run *run);

@@ -14,9 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
     for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)           \
         for (json_t *item = json_array_get(array, item##_index); item; item = NULL)
 
-#define EACH_MEMBER(object, key, value) \
-    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key; \
-         key = json_object_iter_key(json_object_iter_next((json_t *)(object), json_object_key_to_iter(key)))) \
+#define EACH_MEMBER(object, key, value)                                                            \
+    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
+         key = json_object_iter_key(                                                               \
+             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))             \
         for (json_t *value = json_object_get(object, key); value; value = NULL)
 
 /* An integer if it is one, null if it is not finite. */

@@ -264,13 +264,14 @@ static void give_advice(const struct iops_host *host, const struct sampler *self
             busiest = fmax(busiest, iops_gauge_mean(use));
         }
         if (throttled >= worst)
-            host->finding(host, "gpu_throttled", "GPU %u was throttled for %.0f %% of the time, by %s",
-                          i, 100 * (worst = throttled),
-                          device->slowed >= device->capped ? "heat or its power supply" : "its power cap");
+            host->finding(
+                host, "gpu_throttled", "GPU %u was throttled for %.0f %% of the time, by %s", i,
+                100 * (worst = throttled),
+                device->slowed >= device->capped ? "heat or its power supply" : "its power cap");
     }
     if (idle->len)
-        host->finding(host, "gpu_idle", "GPU %s stood idle: busy for at most %.1f %% of %.1f s", idle->str,
-                      busiest, host->sample_time(host) - self->started);
+        host->finding(host, "gpu_idle", "GPU %s stood idle: busy for at most %.1f %% of %.1f s",
+                      idle->str, busiest, host->sample_time(host) - self->started);
 }
 
 static enum iops_status gpu_report(const struct iops_host *host, void *state)

@@ -57,6 +57,7 @@ struct sampler {
     struct iops_series *series;
     double started, last_time, seconds;
     double peak_seconds; /* the shortest time over which a peak is taken */
+    bool has_row;        /* in this sample; without one, an idle time would look like a gap */
     struct counters totals;
     struct iops_peak peaks[IOPS_COUNT(directions)];
 };
@@ -102,8 +103,9 @@ static void add_row(void *state, const struct stream *stream, const struct count
         self->totals.of[i] += added->of[i];
         idle &= added->of[i] == 0;
     }
-    if (idle && sources_count(self->sources) > IDLE_ROW_LIMIT)
+    if (idle && self->has_row && sources_count(self->sources) > IDLE_ROW_LIMIT)
         return;
+    self->has_row = true;
     host->row_text(self->series, stream->source);
     host->row_text(self->series, stream->device);
     host->row_text(self->series, stream->path);
@@ -120,6 +122,7 @@ static enum iops_status io_sample(const struct iops_host *host, void *state)
 
     self->seconds = host->sample_time(host) - self->last_time;
     self->last_time = host->sample_time(host);
+    self->has_row = false;
     sources_read(self->sources, self->seconds, add_row, self);
     for (size_t i = 0; i < IOPS_COUNT(directions); i++)
         iops_peak_add(&self->peaks[i], (double)(self->totals.of[i] - before.of[i]), self->seconds,

@@ -19,6 +19,7 @@ static const struct iops_column columns[] = {
     {.name = "mpi_time_pct", .unit = "%", .decimals = 2},
     {.name = "mpiio_read_bytes", .unit = "B", .kind = IOPS_DELTA},
     {.name = "mpiio_write_bytes", .unit = "B", .kind = IOPS_DELTA},
+    {.name = "interval_s", .unit = "s", .decimals = 6},
 };
 
 #define METRIC(name, unit, label, flags)                                                           \
@@ -52,6 +53,7 @@ struct profiler {
     char *libraries; /* the installation's lib folder */
     struct watch *watch;
     struct watch_totals sampled;
+    double sampled_at;
     struct iops_series *timeline, *transfers;
 };
 
@@ -129,12 +131,20 @@ static void write_transfers(const struct iops_host *host, const struct profiler 
         transfer_write(host, self->transfers, &g_array_index(transfers, struct transfer, i));
 }
 
+static enum iops_status pmpi_start(const struct iops_host *host, void *state)
+{
+    ((struct profiler *)state)->sampled_at = host->sample_time(host);
+    return IOPS_OK;
+}
+
 static enum iops_status pmpi_sample(const struct iops_host *host, void *state)
 {
     struct profiler *self = state;
     struct watch_totals last = self->sampled, now = self->sampled = watch_totals(self->watch);
     double seconds = now.seconds - last.seconds;
+    double interval = host->sample_time(host) - self->sampled_at;
 
+    self->sampled_at = host->sample_time(host);
     write_transfers(host, self);
     if (seconds <= 0)
         return IOPS_OK;
@@ -143,6 +153,7 @@ static enum iops_status pmpi_sample(const struct iops_host *host, void *state)
                    CLAMP((now.mpi_seconds - last.mpi_seconds) / seconds * 100, 0, 100));
     for (int direction = 0; direction < IO_DIRECTIONS; direction++)
         host->row_real(self->timeline, now.bytes[direction] - last.bytes[direction]);
+    host->row_real(self->timeline, interval);
     host->row_end(self->timeline);
     return IOPS_OK;
 }
@@ -174,6 +185,7 @@ static const struct iops_collector ops = {.size = sizeof ops,
                                           .close = pmpi_close,
                                           .flags = IOPS_COLLECTOR_SCRIPT_NODE,
                                           .prepare = pmpi_prepare,
+                                          .start = pmpi_start,
                                           .sample = pmpi_sample,
                                           .finish = pmpi_finish,
                                           .report = pmpi_report,

@@ -2,8 +2,8 @@
 #ifndef PLUGINS_PMPI_PROCESS_H
 #define PLUGINS_PMPI_PROCESS_H
 
-#include "shared/fields.h"
 #include "pmpi/segment.h"
+#include "shared/fields.h"
 
 struct process {
     int id; /* counts the node's ranks, over all launches */

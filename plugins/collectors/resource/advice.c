@@ -27,9 +27,10 @@ static void on_unused_cores(const struct iops_host *host)
         used += host->node_metric(host, node, "job_cpus_used");
     }
     if (used < UNUSED_BELOW * cpus && cpus - used >= 1)
-        host->finding(host, "unused_cores",
-                      "cores go unused: on average %.1f of the job's %.0f CPUs were busy or waiting for I/O",
-                      used, cpus);
+        host->finding(
+            host, "unused_cores",
+            "cores go unused: on average %.1f of the job's %.0f CPUs were busy or waiting for I/O",
+            used, cpus);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -49,7 +50,8 @@ static void on_straggler(const struct iops_host *host)
     qsort(busy, count, sizeof *busy, compare_numbers);
     if (busy[count - 1] - busy[(count - 1) / 2] >= STRAGGLING_POINTS)
         host->finding(host, "straggling_node",
-                      "%s has more than its share of the work: its CPUs were %.0f %% busy, and the median node's %.0f %%",
+                      "%s has more than its share of the work: its CPUs were %.0f %% busy, and the "
+                      "median node's %.0f %%",
                       host->node_name(host, busiest), busy[count - 1], busy[(count - 1) / 2]);
 }
 

@@ -175,17 +175,20 @@ static bool differ(const char *key, const char *a, const char *b)
 
 static enum iops_status sysinfo_summarize(const struct iops_host *host)
 {
-    static const char *const keys[] = {"cpu_model", "cpu_cores", "memory_kb", "cpu_governor", "kernel",
-                                       "os", "gpu_model", "gpu_count", "gpu_driver"};
+    static const char *const keys[] = {"cpu_model",    "cpu_cores", "memory_kb",
+                                       "cpu_governor", "kernel",    "os",
+                                       "gpu_model",    "gpu_count", "gpu_driver"};
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         for (size_t node = 1; node < host->node_count(host); node++) {
-            const char *first = host->node_fact(host, 0, keys[i]), *other = host->node_fact(host, node, keys[i]);
+            const char *first = host->node_fact(host, 0, keys[i]),
+                       *other = host->node_fact(host, node, keys[i]);
 
             if (differ(keys[i], first, other)) {
-                g_string_append_printf(text, "%s%s is '%s' on %s and '%s' on %s", text->len ? "; " : "", keys[i],
-                                       first, host->node_name(host, 0), other, host->node_name(host, node));
+                g_string_append_printf(
+                    text, "%s%s is '%s' on %s and '%s' on %s", text->len ? "; " : "", keys[i],
+                    first, host->node_name(host, 0), other, host->node_name(host, node));
                 break;
             }
         }

@@ -151,9 +151,10 @@ struct iops_host {
     /* For a sensor: the node of the next row, and its time in seconds since the epoch. */
     void (*row_place)(struct iops_series *series, const char *node, double time);
 
-    /* For a reporter, during job. job_files is a JSON array of the job's traces, each with "file" (in the info "folder"),
-     * "probe", "series", "scope", "events", "interval" if it is sampled, and "columns", which maps names to "unit",
-     * "kind" and "combine". read_trace works as read_series does. Texts that a reporter is returned during job last for that call. */
+    /* For a reporter, during job. job_files is a JSON array of the job's traces, each with "file"
+     * (in the info "folder"), "probe", "series", "scope", "events", "interval" if it is sampled,
+     * and "columns", which maps names to "unit", "kind" and "combine". read_trace works as
+     * read_series does. Texts that a reporter is returned during job last for that call. */
     const char *(*job_files)(const struct iops_host *host);
     bool (*read_trace)(const struct iops_host *host, size_t file, const char *const *columns,
                        iops_row_reader *reader, void *data);

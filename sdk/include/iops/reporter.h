@@ -4,7 +4,8 @@
  *
  * Order: open, begin, job..., finish, close. After any status other than IOPS_OK only close
  * follows. host->info has "output", the path to write, which iops moves to its place once
- * finish succeeds; and "data", the installation's folder of shared files. What host->log is given is shown to the user.
+ * finish succeeds; and "data", the installation's folder of shared files. What host->log is given
+ * is shown to the user.
  */
 #ifndef IOPS_REPORTER_H
 #define IOPS_REPORTER_H
@@ -17,12 +18,13 @@ struct iops_reporter {
     void (*close)(void *state);
     /* The name of its file in the run folder, for `iops report`. */
     const char *file_name;
-    /* run has "run", "name", "description", "command", "scheduler", "created", "variables", "jobs", "metric_info" and
-     * "headline", the names of the metrics that the study is about. */
+    /* run has "run", "name", "description", "command", "scheduler", "created", "variables", "jobs",
+     * "metric_info" and "headline", the names of the metrics that the study is about. */
     enum iops_status (*begin)(const struct iops_host *host, void *state, const char *run);
     /* job is an entry of "executions". Its files are described by host->job_files. */
     enum iops_status (*job)(const struct iops_host *host, void *state, const char *job);
-    /* totals has "findings", "warnings", "metric_info", and "versions": how many "jobs" had each. */
+    /* totals has "findings", "warnings", "metric_info", and "versions": how many "jobs" had each.
+     */
     enum iops_status (*finish)(const struct iops_host *host, void *state, const char *totals);
 };
 

@@ -2,8 +2,8 @@
 #ifndef PLUGINS_PMPI_SUMMARY_LAUNCHES_H
 #define PLUGINS_PMPI_SUMMARY_LAUNCHES_H
 
-#include "shared/fields.h"
 #include "pmpi/transfer.h"
+#include "shared/fields.h"
 
 struct launch {
     int size;

@@ -121,7 +121,8 @@ static void find_straggler(const struct iops_host *host, const json_t *launch, c
         slowest = time.value > computing(slowest) ? rank : slowest;
     }
     double median = sweep_weighted_median(times);
-    double limit = median + fmax(STRAGGLING_SHARE * amount_of(launch, "seconds"), STRAGGLING_SECONDS);
+    double limit =
+        median + fmax(STRAGGLING_SHARE * amount_of(launch, "seconds"), STRAGGLING_SECONDS);
     EACH_ITEM (ranks, rank) {
         bool neighbour = strcmp(text_of(rank, "node"), text_of(slowest, "node")) == 0;
 
@@ -132,10 +133,14 @@ static void find_straggler(const struct iops_host *host, const json_t *launch, c
     if (late == 0 || !is_set(launch, "complete"))
         return;
     bool whole_node = late > 1 && late == neighbours && late == late_neighbours;
-    g_autofree char *who = whole_node ? g_strdup_printf("the %d ranks on %s straggle: they compute for up to", late, text_of(slowest, "node"))
-                     : g_strdup_printf("rank %.0f on %s straggles: it computes for", amount_of(slowest, "rank"), text_of(slowest, "node"));
-    host->finding(host, whole_node ? "straggling_node" : "straggling_rank", "%s%s %s, and the median rank for %s",
-                  title, who, SECONDS(computing(slowest)), SECONDS(median));
+    g_autofree char *who =
+        whole_node ? g_strdup_printf("the %d ranks on %s straggle: they compute for up to", late,
+                                     text_of(slowest, "node"))
+                   : g_strdup_printf("rank %.0f on %s straggles: it computes for",
+                                     amount_of(slowest, "rank"), text_of(slowest, "node"));
+    host->finding(host, whole_node ? "straggling_node" : "straggling_rank",
+                  "%s%s %s, and the median rank for %s", title, who, SECONDS(computing(slowest)),
+                  SECONDS(median));
 }
 
 void remarks_on_calls(const struct iops_host *host, const json_t *launch, const char *title)

@@ -1,0 +1,113 @@
+// What the reporter wrote into the page, and its form.
+
+/**
+ * @typedef {string | number | boolean | null} Value
+ * @typedef {{unit?: string | null, label?: string | null, scope?: string, probe?: string | null,
+ *     detail?: boolean}} MetricInfo
+ * @typedef {{rule: string, text: string, probe?: string, node?: string, names_node?: boolean,
+ *     metric?: string, execution?: number, repetition?: number}} Finding
+ * @typedef {{name: string, swept?: boolean, derived?: boolean}} Variable
+ * @typedef {{state: string, detail: string, nodes: number,
+ *     annotations?: Record<string, Record<string, string>>}} Probe
+ * @typedef {{exit_code?: number | null, signal?: Value, error?: Value, reason?: Value,
+ *     scheduler_verdict?: Value, cached_from?: Value, unmonitored?: boolean, warnings?: string[],
+ *     stderr?: string, probes: Record<string, Probe>}} Outcome
+ *
+ * A curve's value v[i] holds from t[i] until the next time.
+ * @typedef {{rows: string[], step: number, cells: (number | null)[][]}} Heat
+ * @typedef {{panel: string, name: string, unit: string, across: string, nodes: number,
+ *     bound: boolean, t: number[], v: (number | null)[], cells_per_point: number, heat?: Heat}} Curve
+ *
+ * @typedef {{min: number, max: number | null, count: number}} Bin
+ * @typedef {{count: number, bytes: number, seconds: number, min_seconds: number,
+ *     max_seconds: number, bins?: Bin[]}} Call
+ * @typedef {{name: string, kind: string, ranks: number, calls: Record<string, Call>}} Profile
+ * @typedef {{bytes: number, verdict: string | null, blocked_pct: number | null,
+ *     throughput: number | null, throughput_is_lower_bound: boolean,
+ *     required_bandwidth: number | null, hiding_bandwidth?: number | null,
+ *     required_over_time: number[][], throughput_over_time: number[][]}} Traffic
+ * @typedef {{path: string, read_bytes: number, write_bytes: number, reads: number, writes: number,
+ *     seconds: number}} MpiFile
+ * @typedef {{program: string, library: string, ranks: number, complete: boolean, seconds: number,
+ *     rank_seconds: number, start: number | null, profiles: Profile[],
+ *     per_rank: [number, number, number, string][], pairs_left_out: boolean,
+ *     matrix?: {block: number, beyond: number, bytes: number[][]}, io: Record<string, Traffic>,
+ *     files: MpiFile[], file_count: number}} Launch
+ *
+ * Only the first jobs of a large study have their detail.
+ * @typedef {{job_id?: Value, started?: string | null, nodes: [string, string][], seconds?: number,
+ *     unreadable: string[], curves: Curve[], launches?: Launch[], launch_count?: number}} Detail
+ *
+ * A row ends with five places in `shared`: outcome, sysinfo, versions, missing and findings.
+ * @typedef {[number, number, string, boolean, Value[], (number | null)[], ...(number | null)[]]} Row
+ * @typedef {{name: string, count: number, first: [string, number][]}} Component
+ * @typedef {{
+ *     run: {run: string, name?: string | null, description?: string | null, command: string | null,
+ *         scheduler: string, created: string, variables: Variable[] | null, headline: string[]},
+ *     jobs: [Row, Detail?][],
+ *     totals: {findings: Finding[], warnings: string[], metric_info: Record<string, MetricInfo>,
+ *         versions: Component[]},
+ *     columns: Record<string, number>, shared: any[]}} Page
+ */
+
+/** @type {Page} */
+const stored = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+export const { run, totals } = stored;
+export const variables = run.variables ?? [];
+const metricColumns = new Map(Object.entries(stored.columns));
+const metricInfos = new Map(Object.entries(totals.metric_info));
+
+/** The metrics that some job has, the study's own first. */
+export const metricNames = [
+    ...new Set([...run.headline, ...metricInfos.keys(), ...metricColumns.keys()]),
+].filter((name) => metricColumns.has(name));
+
+/** @param {string} name @returns {MetricInfo} */
+export const metricInfo = (name) => metricInfos.get(name) ?? {};
+/** @param {string} name */
+export const unitOf = (name) => metricInfo(name).unit ?? "";
+
+export class Job {
+    /** @param {Row} row @param {Detail} [detail] */
+    constructor([execution, repetition, status, cached, vars, metrics, ...places], detail) {
+        const [outcome, sysinfo, versions, missing, findings] = places.map(
+            (place) => stored.shared[place ?? -1],
+        );
+
+        this.execution = execution;
+        this.repetition = repetition;
+        this.status = status;
+        this.cached = cached;
+        this.vars = vars;
+        this.metrics = metrics;
+        this.detail = detail;
+        this.whole = !places.includes(null);
+        this.link = `#e${execution}r${repetition}`;
+        /** @type {Outcome} */
+        this.outcome = outcome ?? { probes: {} };
+        /** @type {Record<string, unknown>} */
+        this.sysinfo = sysinfo ?? {};
+        /** @type {Record<string, string | null>} */
+        this.versions = versions ?? {};
+        /** @type {Record<string, string>} */
+        this.missing = missing ?? {};
+        /** @type {Finding[]} */
+        this.findings = findings ?? [];
+    }
+
+    /** NaN if it was not measured. @param {string} name */
+    metric(name) {
+        return this.metrics[metricColumns.get(name) ?? -1] ?? NaN;
+    }
+
+    /** The sign to put before a metric that is only a bound. @param {string} name */
+    bound(name) {
+        const probes = Object.values(this.outcome.probes);
+        const side = probes.map((probe) => probe.annotations?.[name]?.bound).find(Boolean);
+
+        return side === "lower" ? "≥ " : side === "upper" ? "≤ " : "";
+    }
+}
+
+export const jobs = stored.jobs.map(([row, detail]) => new Job(row, detail));

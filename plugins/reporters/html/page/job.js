@@ -1,0 +1,161 @@
+// The view of one job.
+import { metricInfo, metricNames, run, unitOf, variables } from "./data.js";
+import { block, element, note, notice, paragraph, section, statusLabel } from "./dom.js";
+import { mpiSection } from "./mpi.js";
+import { asText, pairTable, table } from "./table.js";
+import { heatSection, timelineSection } from "./timeline.js";
+import { counted, quantity } from "./units.js";
+
+/** @typedef {import("./data.js").Job} Job */
+
+const TILES = [
+    ["duration_seconds", "wall time"],
+    ["job_cpu_avg_pct", "CPU, the job's cores"],
+    ["mem_peak_gb", "memory of a node, peak"],
+    ["io_read_bytes", "storage read, whole nodes"],
+    ["io_write_bytes", "storage written, whole nodes"],
+    ["mpi_time_pct", "time in MPI"],
+    ["mpiio_blocked_s", "blocked in MPI-IO, per rank"],
+    ["gpu_energy_j", "GPU energy"],
+    ["energy_node_j", "node energy"],
+    ["sensor_energy_j", "energy by sensor"],
+];
+/** @type {Record<string, string>} */
+const SCOPES = {
+    job: "the job",
+    launcher: "the script's own processes",
+    node: "whole nodes",
+    device: "whole devices",
+};
+
+/** @param {Job} job @param {string} name */
+export const metricText = (job, name) =>
+    Number.isNaN(job.metric(name))
+        ? "–"
+        : job.bound(name) + quantity(job.metric(name), unitOf(name));
+
+/** @param {Job} job */
+export function jobSummary(job) {
+    const { outcome, detail } = job;
+    const parts = [
+        outcome.signal
+            ? `signal ${outcome.signal}`
+            : outcome.exit_code && `exit code ${outcome.exit_code}`,
+        outcome.error,
+        outcome.reason,
+        outcome.scheduler_verdict && `the scheduler says ${outcome.scheduler_verdict}`,
+        outcome.unmonitored && "ran unmonitored",
+        job.cached && `from the cache, measured in ${outcome.cached_from ?? "an earlier run"}`,
+        detail?.nodes.length &&
+            (detail.nodes.length > 1 ? counted(detail.nodes.length, "node") : detail.nodes[0][0]),
+        run.scheduler !== "local" && detail?.job_id && `job ${detail.job_id}`,
+        ...variables.map((variable, index) => `${variable.name}=${asText(job.vars[index])}`),
+    ];
+
+    return paragraph(
+        statusLabel(job.status),
+        parts.filter(Boolean).map((part) => ` · ${part}`),
+    );
+}
+
+/** @param {Job} job */
+function tiles(job) {
+    const own = run.headline
+        .filter((name) => name !== "duration_seconds")
+        .map((name) => [name, name]);
+    const measured = [...own, ...TILES].filter(([name]) => !Number.isNaN(job.metric(name)));
+
+    return element(
+        "div",
+        { className: "tiles" },
+        measured.map(([name, label]) =>
+            block(
+                element("strong", {}, metricText(job, name)),
+                element("span", { className: "note" }, label),
+            ),
+        ),
+    );
+}
+
+/** @param {Job} job */
+function metricsSection(job) {
+    const measured = metricNames.filter((name) => !Number.isNaN(job.metric(name)));
+    const absent = pairTable(Object.entries(job.missing), "metric", "why");
+
+    return section(
+        "metrics",
+        "Metrics",
+        table(measured, [
+            { title: "metric", value: (name) => name },
+            {
+                title: "value",
+                unit: "",
+                value: (name) => job.metric(name),
+                show: (name) => metricText(job, name),
+            },
+            { title: "meaning", value: (name) => metricInfo(name).label ?? "" },
+            { title: "covers", value: (name) => SCOPES[metricInfo(name).scope ?? ""] ?? "" },
+        ]),
+        absent &&
+            element(
+                "details",
+                {},
+                element("summary", {}, "What was not measured, and why"),
+                absent,
+            ),
+    );
+}
+
+/** @param {Job} job */
+function probesSection({ outcome, detail }) {
+    return section(
+        "probes",
+        "Probes",
+        table(Object.entries(outcome.probes), [
+            { title: "probe", value: ([name]) => name },
+            { title: "state", value: ([, probe]) => probe.state },
+            { title: "nodes that delivered", unit: "", value: ([, probe]) => probe.nodes },
+            { title: "detail", value: ([, probe]) => probe.detail },
+        ]),
+        pairTable(detail?.nodes.filter(([, problem]) => problem) ?? [], "node", "problem"),
+    );
+}
+
+/** @param {Job} job */
+export function jobSections(job) {
+    const { detail, outcome } = job;
+    const facts = Object.entries(job.sysinfo).filter(([, value]) => value !== null && value !== "");
+
+    return [
+        ...(outcome.warnings ?? []).map((warning) => notice(warning)),
+        !!detail?.unreadable.length &&
+            notice(`Missing or damaged, and so left out: ${detail.unreadable.join(", ")}`),
+        !(detail && job.whole) &&
+            notice(
+                `To keep this page small, it has only part of this job. For all of it: iops report --execution=${job.execution} -o job.html`,
+            ),
+        section(
+            "stderr",
+            "The end of stderr",
+            outcome.stderr && element("pre", {}, outcome.stderr),
+        ),
+        tiles(job),
+        detail &&
+            (timelineSection(detail) ||
+                note(
+                    job.cached
+                        ? "The traces are in the run that measured this job."
+                        : "This job has no traces.",
+                )),
+        detail && heatSection(detail),
+        detail && mpiSection(detail),
+        metricsSection(job),
+        probesSection(job),
+        section("system", "System", pairTable(facts, "fact", "value")),
+        section(
+            "versions",
+            "Versions",
+            pairTable(Object.entries(job.versions), "component", "version"),
+        ),
+    ];
+}

@@ -1,0 +1,235 @@
+#include "html/timeline.h"
+
+#include "common/output.h"
+#include "common/samples.h"
+#include "html/cells.h"
+#include "html/heat.h"
+
+enum { MOST_CELLS = 100000, DIGITS = 5, POINTS_PER_HEAT_COLUMN = 8 };
+
+/* One curve of the whole job. */
+struct track {
+    struct curve curve;
+    struct cells cells;
+    double *sums, *counts;
+    GHashTable *rows; /* the cells of each node in the file being read */
+    struct heat *heat;
+    bool sampled;
+};
+
+struct timeline {
+    const json_t *nodes;
+    double start, seconds; /* start is since the epoch */
+    int points;
+    GPtrArray *tracks, *reading; /* all, and those of the file being read */
+};
+
+static void track_free(void *data)
+{
+    struct track *track = data;
+
+    g_free(track->sums);
+    g_free(track->counts);
+    g_hash_table_unref(track->rows);
+    heat_free(track->heat);
+    g_free(track);
+}
+
+static bool has_one_node(const struct timeline *timeline)
+{
+    return json_array_size(timeline->nodes) < 2;
+}
+
+static struct track *track_of(struct timeline *timeline, const struct curve *curve, double interval)
+{
+    for (guint i = 0; i < timeline->tracks->len; i++) {
+        struct track *track = timeline->tracks->pdata[i];
+
+        if (g_str_equal(track->curve.panel, curve->panel) &&
+            g_str_equal(track->curve.name, curve->name))
+            return track;
+    }
+    struct track *track = g_new(struct track, 1);
+    double step = interval > 0 ? fmax(interval, timeline->seconds / MOST_CELLS)
+                               : timeline->seconds / timeline->points;
+    struct cells cells = {(int)fmax(ceil(timeline->seconds / step), 1), step};
+    int columns = MIN(cells.count, timeline->points / POINTS_PER_HEAT_COLUMN);
+
+    *track = (struct track){*curve,
+                            cells,
+                            g_new0(double, cells.count),
+                            g_new0(double, cells.count),
+                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                            NULL,
+                            interval > 0};
+    /* The rows of one node all repeat its memory. */
+    if (curve->flags & CURVE_MAPPED &&
+        !(has_one_node(timeline) && curve->across_rows == IOPS_COMBINE_MAX))
+        track->heat =
+            heat_new(has_one_node(timeline) ? NULL : timeline->nodes, columns, cells.count * step);
+    g_ptr_array_add(timeline->tracks, track);
+    return track;
+}
+
+static void take(void *data, const struct sample *sample)
+{
+    struct timeline *timeline = data;
+    double from = sample->start - timeline->start, to = sample->end - timeline->start;
+
+    for (guint i = 0; i < timeline->reading->len; i++) {
+        struct track *track = timeline->reading->pdata[i];
+
+        if (track->heat && has_one_node(timeline) == (sample->label != NULL))
+            heat_add(track->heat, sample->label ? sample->label : sample->node, from, to,
+                     sample->values[i]);
+        if (sample->label)
+            continue;
+        double *row = g_hash_table_lookup(track->rows, sample->node);
+        if (!row)
+            g_hash_table_insert(track->rows, g_strdup(sample->node),
+                                row = cells_new_row(track->cells));
+        cells_fill(track->cells, row, from, to, sample->values[i]);
+    }
+}
+
+static gboolean fold_node(void *name, void *row, void *data)
+{
+    struct track *track = data;
+
+    (void)name;
+    for (int i = 0; i < track->cells.count; i++)
+        curves_combine(track->curve.across_nodes, &track->sums[i], &track->counts[i],
+                       ((double *)row)[i]);
+    return TRUE;
+}
+
+static bool add_file(const struct iops_host *host, struct timeline *timeline,
+                     struct samples_request request)
+{
+    g_ptr_array_set_size(timeline->reading, 0);
+    for (guint i = 0; i < request.curves->len; i++)
+        g_ptr_array_add(timeline->reading,
+                        track_of(timeline, &g_array_index(request.curves, struct curve, i),
+                                 amount_of(request.file, "interval")));
+    bool ok = samples_read(host, &request);
+    for (guint i = 0; i < timeline->reading->len; i++)
+        g_hash_table_foreach_remove(((struct track *)timeline->reading->pdata[i])->rows, fold_node,
+                                    timeline->reading->pdata[i]);
+    return ok;
+}
+
+static void add_point(json_t *described, double time, double value)
+{
+    json_array_append_new(json_object_get(described, "t"), output_rounded(time, 7, true));
+    json_array_append_new(json_object_get(described, "v"), output_rounded(value, DIGITS, false));
+}
+
+/* Each value holds until the next. Of cells that share a point, the lowest and highest stay. */
+static void add_points(json_t *described, const struct track *track, const double *values,
+                       const struct timeline *timeline)
+{
+    int count = track->cells.count;
+    int together =
+        count <= timeline->points ? 1 : 2 * ((count + timeline->points - 1) / timeline->points);
+
+    for (int first = 0; first < count; first += together) {
+        int low = first, high = first, end = MIN(first + together, count);
+
+        for (int i = first; i < end; i++) {
+            low = values[i] < values[low] || isnan(values[low]) ? i : low;
+            high = values[i] > values[high] || isnan(values[high]) ? i : high;
+        }
+        if (track->sampled || first == 0 || values[first] != values[first - 1])
+            add_point(described, first * track->cells.step, values[MIN(low, high)]);
+        if (low != high)
+            add_point(described, MAX(low, high) * track->cells.step, values[MAX(low, high)]);
+    }
+    put_number(described, "cells_per_point", together);
+}
+
+/* A sum that lacks some of its nodes is a curve of its own, since it is only a bound. */
+static json_t *describe_track(const struct track *track, bool bound,
+                              const struct timeline *timeline)
+{
+    static const char *const words[] = {[IOPS_COMBINE_MEAN] = "mean",
+                                        [IOPS_COMBINE_SUM] = "sum",
+                                        [IOPS_COMBINE_MAX] = "highest",
+                                        [IOPS_COMBINE_MIN] = "lowest"};
+    const struct curve *curve = &track->curve;
+    g_autofree double *values = cells_new_row(track->cells);
+    bool needs_all = curve->across_nodes == IOPS_COMBINE_SUM && !(curve->flags & CURVE_SPARSE),
+         any = false;
+    double nodes = 0;
+
+    for (int i = 0; i < track->cells.count; i++)
+        nodes = fmax(nodes, track->counts[i]);
+    for (int i = 0; i < track->cells.count; i++) {
+        bool at_an_end = i == 0 || i == track->cells.count - 1;
+
+        if (bound == (needs_all && track->counts[i] < nodes) && !(bound && at_an_end))
+            values[i] = curves_combined(curve->across_nodes, track->sums[i], track->counts[i]);
+        any |= !isnan(values[i]);
+    }
+    if (!any)
+        return NULL;
+    json_t *described = json_pack(
+        "{ss ss ss ss so sb s[] s[] so*}", "panel", curve->panel, "name", curve->name, "unit",
+        curve->unit, "across", words[curve->across_nodes], "nodes", figure(nodes), "bound", bound,
+        "t", "v", "heat", track->heat && !bound ? heat_describe(track->heat) : NULL);
+    add_points(described, track, values, timeline);
+    return described;
+}
+
+static void widen(void *extent, const char *const *cells)
+{
+    ((double *)extent)[0] = fmin(((double *)extent)[0], samples_number(cells[0]));
+    ((double *)extent)[1] = fmax(((double *)extent)[1], samples_number(cells[0]));
+}
+
+/* A job that runs, or was killed, has only its traces to tell. */
+static void find_extent(const struct iops_host *host, struct timeline *timeline, size_t files)
+{
+    double extent[] = {NAN, NAN};
+
+    for (size_t i = 0; i < files; i++)
+        host->read_trace(host, i, (const char *const[]){"timestamp", NULL}, widen, extent);
+    if (isnan(timeline->start))
+        timeline->start = extent[0];
+    timeline->seconds = extent[1] - timeline->start;
+}
+
+void timeline_describe(const struct iops_host *host, const json_t *job, int points, json_t *detail)
+{
+    g_autoptr(json_t) files = json_loads(host->job_files(host), 0, NULL), curves = json_array(),
+                      unreadable = json_array();
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func(track_free),
+                         reading = g_ptr_array_new();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    struct timeline timeline = {json_object_get(job, "nodes"),
+                                number_of(job, "start_epoch"),
+                                number_of(json_object_get(job, "metrics"), "duration_seconds"),
+                                points,
+                                tracks,
+                                reading};
+
+    if (isnan(timeline.start + timeline.seconds))
+        find_extent(host, &timeline, json_array_size(files));
+    if (!(timeline.seconds > 1e-6 && timeline.seconds < 1e10))
+        return;
+    EACH_ITEM (files, file) {
+        g_autoptr(GArray) drawn = curves_of(file, strings);
+
+        /* pmpi writes no trace on a node without ranks. */
+        if (drawn->len &&
+            !add_file(host, &timeline,
+                      (struct samples_request){file_index, file, drawn, has_one_node(&timeline),
+                                               take, &timeline}) &&
+            !(g_array_index(drawn, struct curve, 0).flags & CURVE_SPARSE))
+            json_array_append(unreadable, json_object_get(file, "file"));
+    }
+    for (guint i = 0; i < 2 * tracks->len; i++)
+        json_array_append_new(curves, describe_track(tracks->pdata[i / 2], i % 2, &timeline));
+    put_number(detail, "seconds", timeline.seconds);
+    json_object_set(detail, "curves", curves);
+    json_object_set(detail, "unreadable", unreadable);
+}

@@ -1,0 +1,184 @@
+/* Trace Event JSON, for Perfetto. Each node of each job is a process. Times are microseconds since
+ * the epoch, so that the file lines up with other traces. */
+#include "common/output.h"
+#include "common/samples.h"
+
+#include <iops/plugin.h>
+
+struct writer {
+    FILE *out;
+    size_t events, slices;
+    int processes;
+    /* Of the job and the file being read. */
+    json_t *job, *pids, *file;
+    GArray *curves;
+    GPtrArray *columns;
+};
+
+static json_t *microseconds(double seconds)
+{
+    return figure(round(seconds * 1e6));
+}
+
+static void write_event(struct writer *writer, json_t *event)
+{
+    if (!event)
+        return;
+    fputs(writer->events++ ? ",\n" : "{\"traceEvents\":[\n", writer->out);
+    output_json(writer->out, event);
+}
+
+static int process_of(struct writer *writer, const char *node)
+{
+    g_autofree char *valid = g_utf8_make_valid(node, -1);
+
+    if (!json_object_get(writer->pids, valid)) {
+        put_number(writer->pids, valid, ++writer->processes);
+        write_event(writer, json_pack("{ss ss si s{so}}", "ph", "M", "name", "process_name", "pid",
+                                      writer->processes, "args", "name",
+                                      json_sprintf("execution %.0f, repetition %.0f: %s",
+                                                   amount_of(writer->job, "execution"),
+                                                   amount_of(writer->job, "repetition"), valid)));
+    }
+    return (int)amount_of(writer->pids, valid);
+}
+
+static void write_sample(void *data, const struct sample *sample)
+{
+    struct writer *writer = data;
+    int pid = process_of(writer, sample->node);
+
+    for (guint i = 0; i < writer->curves->len; i++) {
+        const struct curve *curve = &g_array_index(writer->curves, struct curve, i);
+
+        if (isfinite(sample->values[i]))
+            write_event(writer,
+                        json_pack("{ss so si so s{so}}", "ph", "C", "name",
+                                  *curve->unit ? json_sprintf("%s (%s)", curve->panel, curve->unit)
+                                               : json_string(curve->panel),
+                                  "pid", pid, "ts", microseconds(sample->start), "args",
+                                  curve->name, output_rounded(sample->values[i], 7, true)));
+    }
+}
+
+/* A row with a start and an end is a slice; any other is an instant. */
+static void write_row(void *data, const char *const *cells)
+{
+    struct writer *writer = data;
+    g_autoptr(json_t) values = json_object();
+    g_autoptr(GString) name = g_string_new(text_of(writer->file, "series"));
+
+    for (guint i = 2; writer->columns->pdata[i]; i++)
+        if (isnan(samples_number(cells[i])))
+            put_text(values, writer->columns->pdata[i], cells[i], G_MAXINT);
+        else
+            put_number(values, writer->columns->pdata[i], samples_number(cells[i]));
+    double start = number_of(values, "start"), end = number_of(values, "end"),
+           time = samples_number(cells[0]);
+    bool slice = end >= start;
+    if (isnan(time))
+        return;
+    if (json_object_get(values, "rank"))
+        g_string_printf(name, "rank %.0f %s", amount_of(values, "rank"),
+                        text_of(values, "direction"));
+    int pid = process_of(writer, cells[1]);
+    g_autoptr(json_t) event =
+        json_pack("{ss ss ss si si so sO}", "ph", slice ? "b" : "i", "name", name->str, "cat",
+                  text_of(writer->file, "probe"), "pid", pid, "tid", pid, "ts",
+                  microseconds(slice ? start : time), "args", values);
+    if (slice)
+        json_object_set_new(event, "id2",
+                            json_pack("{so}", "local", json_sprintf("0x%zx", ++writer->slices)));
+    write_event(writer, json_copy(event));
+    if (!slice)
+        return;
+    json_object_del(event, "args");
+    json_object_set_new(event, "ph", json_string("e"));
+    json_object_set_new(event, "ts", microseconds(end));
+    write_event(writer, json_copy(event));
+}
+
+static void write_file(const struct iops_host *host, struct writer *writer, size_t index)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
+    g_autoptr(GArray) curves = writer->curves = curves_of(writer->file, strings);
+    g_autoptr(GPtrArray) columns = writer->columns = g_ptr_array_new();
+
+    if (curves->len)
+        samples_read(host, &(struct samples_request){index, writer->file, curves, false,
+                                                     write_sample, writer});
+    if (!is_set(writer->file, "events"))
+        return;
+    g_ptr_array_add(columns, "timestamp");
+    g_ptr_array_add(columns, "hostname");
+    EACH_MEMBER (json_object_get(writer->file, "columns"), name, column)
+        g_ptr_array_add(columns, (char *)name);
+    g_ptr_array_add(columns, NULL);
+    host->read_trace(host, index, (const char *const *)columns->pdata, write_row, writer);
+}
+
+static enum iops_status trace_job(const struct iops_host *host, void *state, const char *text)
+{
+    struct writer *writer = state;
+    g_autoptr(json_t) job = writer->job = json_loads(text, 0, NULL),
+                      pids = writer->pids = json_object();
+    g_autoptr(json_t) files = json_loads(host->job_files(host), 0, NULL);
+    double start = number_of(job, "start_epoch"),
+           seconds = number_of(json_object_get(job, "metrics"), "duration_seconds");
+
+    if (is_set(job, "cached"))
+        return IOPS_OK;
+    if (!isnan(start + seconds)) {
+        int pid =
+            process_of(writer, text_of(json_array_get(json_object_get(job, "nodes"), 0), "name"));
+
+        write_event(writer,
+                    json_pack("{ss ss si si so so s{ss sO}}", "ph", "X", "name", "job", "pid", pid,
+                              "tid", pid, "ts", microseconds(start), "dur", microseconds(seconds),
+                              "args", "status", text_of(job, "status"), "vars",
+                              json_object_get(job, "vars")));
+    }
+    EACH_ITEM (files, file) {
+        writer->file = file;
+        write_file(host, writer, file_index);
+    }
+    return IOPS_OK;
+}
+
+static enum iops_status trace_open(const struct iops_host *host, void **state)
+{
+    FILE *out;
+    enum iops_status status = output_open(host, &out);
+
+    if (status == IOPS_OK)
+        *(struct writer *)(*state = g_new(struct writer, 1)) = (struct writer){.out = out};
+    return status;
+}
+
+static void trace_close(void *state)
+{
+    struct writer *writer = state;
+
+    if (writer->out)
+        fclose(writer->out);
+    g_free(writer);
+}
+
+static enum iops_status trace_finish(const struct iops_host *host, void *state, const char *totals)
+{
+    struct writer *writer = state;
+
+    (void)totals;
+    fputs(writer->events ? "\n]}\n" : "{\"traceEvents\":[]}\n", writer->out);
+    return output_finish(host, &writer->out);
+}
+
+static const struct iops_reporter ops = {.size = sizeof ops,
+                                         .open = trace_open,
+                                         .close = trace_close,
+                                         .file_name = "trace.json",
+                                         .job = trace_job,
+                                         .finish = trace_finish};
+
+IOPS_PLUGIN(.type = "reporter/trace", .name = "trace", .version = "1.0",
+            .summary = "the traces as Trace Event JSON for Perfetto", .ops = &ops);
