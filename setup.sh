@@ -76,6 +76,7 @@ cluster package:oar-user-pgsql oar-user-pgsql -
 cluster package:libjson-perl libjson-perl    -
 bench  command:collectd      collectd-core   collectd
 bench  command:pgrep         procps          procps-ng
+bench  file:/usr/bin/time    time            time
 bench  command:jq            jq              jq
 lint   command:clang-format  clang-format    clang-tools-extra
 lint   command:clang-tidy    clang-tidy      clang-tools-extra

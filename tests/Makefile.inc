@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/doubles %D%/fixtures %D%/bench
+EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/report %D%/doubles %D%/fixtures %D%/bench
 
 if HAVE_CHECK
 check_PROGRAMS = unit-tests
@@ -22,7 +22,7 @@ with_installation = MAKE='$(MAKE)' '$(srcdir)/tests/with-installation' '$(prefix
 check-local: all $(check_PROGRAMS)
 	@$(with_installation) '$(abs_srcdir)/tests/run' ./unit-tests
 
-BENCHMARKS = sampling mpi study scale
+BENCHMARKS = sampling mpi study scale report
 bench: all
 	@status=0; for name in $(BENCHMARKS); do \
 	    $(with_installation) '$(abs_srcdir)/tests/bench/'$$name || status=1; \

@@ -18,6 +18,7 @@ struct iops_series {
     GString *header; /* emptied once it is in the file */
     GString *rows, *node;
     struct digest *digest;
+    json_t *described; /* in the context's record */
 
     size_t cell, row_start; /* of the row being built */
     double *values;
@@ -94,7 +95,8 @@ static bool apply_spec(struct iops_series *series, struct iops_series_spec *spec
         return error_set(error, "its name is not valid, or is taken");
     if (spec->column_count == 0 || !describe_scope(spec->scope))
         return error_set(error, "it has no columns or an unknown scope");
-    json_t *described = json_ensure_object(declared, spec->name);
+    json_t *described = series->described = json_ensure_object(declared, spec->name);
+    json_put(described, "empty", json_true());
     json_put_text(described, "scope", describe_scope(spec->scope));
     if (spec->flags & IOPS_SERIES_EVENTS)
         json_put(described, "events", json_true());
@@ -192,6 +194,8 @@ static void row_end(struct iops_series *series)
     if (series->cell == series->columns->len && series->cell > 0) {
         if (series->digest)
             digest_add(series->digest, series->rows->str + series->row_start, series->values);
+        if (series->header->len > 0 && series->row_start == 0)
+            json_object_del(series->described, "empty");
         g_string_append_c(series->rows, '\n');
     } else {
         host->fail(host, "it wrote a row of %zu cells to a series of %u columns", series->cell,

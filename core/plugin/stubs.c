@@ -157,12 +157,13 @@ bool stubs_complete_reporter(struct module *module, GError **error)
 {
     struct iops_reporter *ops = &module->ops.reporter;
 
-    if (!ops->finish || (ops->file_name && !text_is_name(ops->file_name, ".-")))
-        return error_set(error, "a reporter must have finish, and a plain file_name if any");
+    if (!(ops->job || ops->finish) || (ops->file_name && !text_is_name(ops->file_name, ".-")))
+        return error_set(error, "a reporter must have job or finish, and a plain file_name if any");
     json_put_text(module->description, "file_name", ops->file_name);
     STUB(ops->open, open_stub);
     STUB(ops->close, close_stub);
     STUB(ops->begin, text_stub);
     STUB(ops->job, text_stub);
+    STUB(ops->finish, text_stub);
     return true;
 }

@@ -32,7 +32,7 @@ page_modules = $(addprefix %D%/html/page/,data.js dom.js units.js statistics.js 
     charts.js timeline.js mpi.js findings.js job.js groups.js scaling.js overlap.js effects.js \
     study.js main.js)
 page.js: $(page_modules)
-	$(AM_V_GEN)sed '/^import .*;$$/d; s/^export //' $^ >$@
+	$(AM_V_GEN)sed '/^import .*;$$/d; /^import {$$/,/;$$/d; s/^export //' $^ >$@
 EXTRA_DIST += $(page_modules) package.json package-lock.json .npmrc
 CLEANFILES += page.js
 

@@ -219,12 +219,11 @@ void timeline_describe(const struct iops_host *host, const json_t *job, int poin
     EACH_ITEM (files, file) {
         g_autoptr(GArray) drawn = curves_of(file, strings);
 
-        /* pmpi writes no trace on a node without ranks. */
         if (drawn->len &&
             !add_file(host, &timeline,
                       (struct samples_request){file_index, file, drawn, has_one_node(&timeline),
                                                take, &timeline}) &&
-            !(g_array_index(drawn, struct curve, 0).flags & CURVE_SPARSE))
+            !is_set(file, "empty"))
             json_array_append(unreadable, json_object_get(file, "file"));
     }
     for (guint i = 0; i < 2 * tracks->len; i++)

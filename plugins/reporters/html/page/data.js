@@ -78,6 +78,7 @@ export class Job {
         this.execution = execution;
         this.repetition = repetition;
         this.status = status;
+        this.ended = status !== "PENDING" && status !== "RUNNING";
         this.cached = cached;
         this.vars = vars;
         this.metrics = metrics;

@@ -71,3 +71,8 @@ export function chooser(label, entries, show, first = 0) {
         shown,
     );
 }
+
+/** @param {string} title @param {Child} content @param {boolean} [open] */
+export function foldable(title, content, open = false) {
+    return content && element("details", { open }, element("summary", {}, title), content);
+}

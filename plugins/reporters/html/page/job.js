@@ -1,6 +1,6 @@
 // The view of one job.
 import { metricInfo, metricNames, run, unitOf, variables } from "./data.js";
-import { block, element, note, notice, paragraph, section, statusLabel } from "./dom.js";
+import { block, element, foldable, note, notice, paragraph, section, statusLabel } from "./dom.js";
 import { mpiSection } from "./mpi.js";
 import { asText, pairTable, table } from "./table.js";
 import { heatSection, timelineSection } from "./timeline.js";
@@ -23,6 +23,7 @@ const TILES = [
 /** @type {Record<string, string>} */
 const SCOPES = {
     job: "the job",
+    iops: "iops itself",
     launcher: "the script's own processes",
     node: "whole nodes",
     device: "whole devices",
@@ -80,29 +81,32 @@ function tiles(job) {
 /** @param {Job} job */
 function metricsSection(job) {
     const measured = metricNames.filter((name) => !Number.isNaN(job.metric(name)));
-    const absent = pairTable(Object.entries(job.missing), "metric", "why");
+    /** @param {boolean} minor */
+    const listed = (minor) =>
+        table(
+            measured.filter((name) => Boolean(metricInfo(name).detail) === minor),
+            [
+                { title: "metric", value: (name) => name },
+                {
+                    title: "value",
+                    unit: "",
+                    value: (name) => job.metric(name),
+                    show: (name) => metricText(job, name),
+                },
+                { title: "meaning", value: (name) => metricInfo(name).label ?? "" },
+                { title: "covers", value: (name) => SCOPES[metricInfo(name).scope ?? ""] ?? "" },
+            ],
+        );
 
     return section(
         "metrics",
         "Metrics",
-        table(measured, [
-            { title: "metric", value: (name) => name },
-            {
-                title: "value",
-                unit: "",
-                value: (name) => job.metric(name),
-                show: (name) => metricText(job, name),
-            },
-            { title: "meaning", value: (name) => metricInfo(name).label ?? "" },
-            { title: "covers", value: (name) => SCOPES[metricInfo(name).scope ?? ""] ?? "" },
-        ]),
-        absent &&
-            element(
-                "details",
-                {},
-                element("summary", {}, "What was not measured, and why"),
-                absent,
-            ),
+        listed(false),
+        foldable("More metrics", listed(true)),
+        foldable(
+            "What was not measured, and why",
+            pairTable(Object.entries(job.missing), "metric", "why"),
+        ),
     );
 }
 
@@ -128,7 +132,8 @@ export function jobSections(job) {
 
     return [
         ...(outcome.warnings ?? []).map((warning) => notice(warning)),
-        !!detail?.unreadable.length &&
+        job.ended &&
+            !!detail?.unreadable.length &&
             notice(`Missing or damaged, and so left out: ${detail.unreadable.join(", ")}`),
         !(detail && job.whole) &&
             notice(

@@ -8,8 +8,6 @@ import { studySections } from "./study.js";
 import { counted, digits } from "./units.js";
 
 const runName = run.run.slice(run.run.lastIndexOf("/") + 1);
-/** @param {import("./data.js").Job} job */
-const hasEnded = (job) => job.status !== "PENDING" && job.status !== "RUNNING";
 
 function studySummary() {
     const statuses = [...new Set(jobs.map((job) => job.status))];
@@ -40,7 +38,8 @@ function findingsOf(job) {
 function buildView(job, metric) {
     const inStudy = job && jobs.length > 1;
     const title = `${run.name ?? runName}${inStudy ? `: execution ${job.execution}, repetition ${job.repetition}` : ""}`;
-    const finished = (job ? [job] : jobs).every(hasEnded);
+    const finished = (job ? [job] : jobs).every((each) => each.ended);
+    const time = (job?.detail?.started ?? run.created).replace(/T(.{8})[.\d]*/, " $1 ");
     const contents = element("nav", {});
     const view = block(
         inStudy && element("nav", {}, link("#study", "← the whole study")),
@@ -48,7 +47,7 @@ function buildView(job, metric) {
         run.description && paragraph(run.description),
         job ? jobSummary(job) : studySummary(),
         run.command && element("pre", {}, run.command),
-        note(`${run.run} · ${run.scheduler} · ${job?.detail?.started ?? run.created}`),
+        note(`${run.run} · ${run.scheduler} · ${time}`),
         contents,
         !canDraw &&
             notice(

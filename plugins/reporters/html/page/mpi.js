@@ -1,9 +1,10 @@
 // A job's MPI launches: calls, sizes, ranks, pairs and I/O.
-import { axis, canDraw, chart, colour, heatMap, literal, namedAxis } from "./charts.js";
+import { COLOURS, axis, canDraw, chart, colour, heatMap, literal, namedAxis } from "./charts.js";
 import {
     block,
     chooser,
     element,
+    foldable,
     note,
     notice,
     paragraph,
@@ -11,6 +12,7 @@ import {
     sideBySide,
     subheading,
 } from "./dom.js";
+import { sum } from "./statistics.js";
 import { table } from "./table.js";
 import { counted, largestOf, quantity, scaleFor } from "./units.js";
 
@@ -38,17 +40,25 @@ function sizeBins(calls) {
         (call.bins ?? []).filter((bin) => bin.count > 0).map((bin) => ({ name, ...bin })),
     );
     const sizes = [...new Set([...used].sort((a, b) => a.min - b.min).map(binName))];
-    const traces = [...new Set(used.map((bin) => bin.name))].map((name) => {
-        const own = used.filter((bin) => bin.name === name);
-
-        return {
-            type: "bar",
-            name,
-            x: own.map((bin) => sizes.indexOf(binName(bin))),
-            y: own.map((bin) => bin.count),
-            hovertemplate: `${name}: %{y} calls<extra></extra>`,
-        };
-    });
+    const byCount = calls
+        .filter(([name]) => used.some((bin) => bin.name === name))
+        .sort(([, a], [, b]) => b.count - a.count)
+        .map(([name]) => name);
+    /** There are only so many colours. @param {string} name */
+    const legendName = (name) =>
+        byCount.indexOf(name) < COLOURS.length - 1 ? name : "other calls";
+    const traces = [...new Set(byCount.map(legendName))].map((name) => ({
+        type: "bar",
+        name: literal(name),
+        hovertemplate: `${literal(name)}: %{y} calls<extra></extra>`,
+        y: sizes.map((size) =>
+            sum(
+                used
+                    .filter((bin) => legendName(bin.name) === name && binName(bin) === size)
+                    .map((bin) => bin.count),
+            ),
+        ),
+    }));
     const listed = table(used, [
         { title: "call", value: (bin) => bin.name },
         { title: "size", value: (bin) => bin.min, show: binName },
@@ -65,12 +75,7 @@ function sizeBins(calls) {
                 xaxis: namedAxis("size of a call's buffer", sizes),
                 yaxis: axis("calls"),
             }),
-            element(
-                "details",
-                { open: !canDraw },
-                element("summary", {}, "The bins as a table"),
-                listed,
-            ),
+            foldable("The bins as a table", listed, !canDraw),
         )
     );
 }

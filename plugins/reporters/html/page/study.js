@@ -1,6 +1,6 @@
 // The view of a run with several jobs.
 import { jobs, metricNames, run, totals, variables } from "./data.js";
-import { chooser, link, section, statusLabel } from "./dom.js";
+import { chooser, element, link, section, statusLabel } from "./dom.js";
 import { bestSection, effectsSection, impactSection, pairSection } from "./effects.js";
 import { dimensions, higherSeemsBetter, measuring } from "./groups.js";
 import { metricText } from "./job.js";
@@ -101,28 +101,32 @@ export function studySections(wanted) {
 
     return [
         overlapSection(),
-        chooser(
-            "Metric",
-            metrics.map((name) => [name, name]),
-            (metric) =>
-                chooser(
-                    "Better is",
-                    [
-                        ["lower", false],
-                        ["higher", true],
-                    ],
-                    (higher) => [
-                        bestSection(metric, higher),
-                        effectsSection(metric),
-                        pairSection(metric),
-                        impactSection(metric),
-                        scalingSection(metric, higher),
-                        jobsSection([...new Set([...headline, metric])]),
-                    ],
-                    Number(higherSeemsBetter(metric)),
-                ),
-            metrics.indexOf(wanted),
-        ) ?? jobsSection(headline),
+        element(
+            "div",
+            { className: "by-metric" },
+            chooser(
+                "Metric",
+                metrics.map((name) => [name, name]),
+                (metric) =>
+                    chooser(
+                        "Better is",
+                        [
+                            ["lower", false],
+                            ["higher", true],
+                        ],
+                        (higher) => [
+                            bestSection(metric, higher),
+                            effectsSection(metric),
+                            pairSection(metric),
+                            impactSection(metric),
+                            scalingSection(metric, higher),
+                            jobsSection([...new Set([...headline, metric])]),
+                        ],
+                        Number(higherSeemsBetter(metric)),
+                    ),
+                metrics.indexOf(wanted),
+            ) ?? jobsSection(headline),
+        ),
         versionsSection(),
         systemsSection(),
     ];

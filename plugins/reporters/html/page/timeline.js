@@ -70,7 +70,7 @@ function timelineChart(panels, seconds) {
     /** @type {Record<string, unknown>} */
     const layout = {
         height: inner + 75,
-        margin: { l: 80, r: 210, t: 30, b: 45 },
+        margin: { l: 70, r: 220, t: 30, b: 45 },
         showlegend: true,
         hovermode: "x",
         hoversubplots: "axis",
@@ -94,25 +94,22 @@ function timelineChart(panels, seconds) {
         const fullRange =
             scale.unit === "%" && largest <= 100 ? [0, 104] : largest === 0 ? [0, 1] : undefined;
 
-        layout[`yaxis${suffix}`] = {
-            ...axis("", {
-                domain: [Math.max(top - PANEL_HEIGHT / inner, 0), top],
-                rangemode: "tozero",
-                range: fullRange,
-                fixedrange: true,
-                nticks: 5,
-                zeroline: true,
-                automargin: false,
-            }),
-            title: { text: `<b>${literal(curves[0].panel)}</b><br>${literal(scale.unit)}` },
-        };
+        layout[`yaxis${suffix}`] = axis(scale.unit || "count", {
+            domain: [Math.max(top - PANEL_HEIGHT / inner, 0), top],
+            rangemode: "tozero",
+            range: fullRange,
+            fixedrange: true,
+            nticks: 5,
+            zeroline: true,
+            automargin: false,
+        });
         layout[`legend${suffix}`] = {
             x: 1.01,
             y: top,
             yanchor: "top",
             maxheight: PANEL_HEIGHT + PANEL_GAP,
             font: { size: 11 },
-            title: { text: coverage(curves[0]) },
+            title: { text: `<b>${literal(curves[0].panel)}</b> ${coverage(curves[0])}` },
         };
         return curves.map((curve) => ({
             ...stepPoints(curve, seconds, scale.factor),

@@ -1,0 +1,85 @@
+// The page's arithmetic, without a browser.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fitModel, formula, predict } from "../../plugins/reporters/html/page/model.js";
+import { estimate, explainedShare, t95 } from "../../plugins/reporters/html/page/statistics.js";
+
+const TRIALS = 200;
+const RANKS = [1, 2, 4, 8, 16, 32, 64, 128];
+const LAWS = [
+    { name: "constant", i: 0, j: 0, a: 10, b: 0 },
+    { name: "logarithmic", i: 0, j: 1, a: 3, b: 2 },
+    { name: "linear", i: 1, j: 0, a: 5, b: 0.5 },
+    { name: "p log p", i: 1, j: 1, a: 2, b: 0.25 },
+    { name: "Amdahl's", i: -1, j: 0, a: 4, b: 100 },
+];
+
+function normalNumbers(seed) {
+    const uniform = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+
+    return () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+}
+
+const near = (value, expected, share) =>
+    assert.ok(
+        Math.abs(value - expected) <= share * Math.abs(expected),
+        `${value} is not ${expected}`,
+    );
+
+for (const law of LAWS) {
+    test(`the ${law.name} law is recovered under 2 % noise`, (context) => {
+        const noise = normalNumbers(20240611);
+        const models = Array.from({ length: TRIALS }, () =>
+            fitModel(RANKS.map((p) => ({ p, value: predict(law, p) * (1 + 0.02 * noise()) }))),
+        );
+        const right = models.filter(({ i, j }) => i === law.i && j === law.j);
+
+        context.diagnostic(`${right.length} of ${TRIALS}`);
+        assert.ok(right.length >= 0.97 * TRIALS);
+        for (const model of right) near(predict(model, 1024), predict(law, 1024), 0.1);
+    });
+}
+
+test("an exact fractional law is recovered, and written with its fraction", () => {
+    const model = fitModel(RANKS.map((p) => ({ p, value: 7 + 3 * p ** (2 / 3) })));
+
+    assert.match(formula(model, "n"), /^7(\.00)? \+ 3(\.00)? · n\^\(2\/3\)$/);
+});
+
+test("four points give no model, and zeros give zero", () => {
+    assert.equal(fitModel([1, 2, 4, 8].map((p) => ({ p, value: p }))), null);
+    assert.equal(formula(fitModel(RANKS.map((p) => ({ p, value: 0 }))), "p"), "0");
+});
+
+test("Student's quantiles are those of the tables", () => {
+    for (const [degrees, quantile] of [
+        [1, 12.7062],
+        [2, 4.30265],
+        [5, 2.57058],
+        [9, 2.26216],
+        [30, 2.04227],
+        [1e4, 1.9602],
+        [1e6, 1.95997],
+    ])
+        near(t95(degrees), quantile, 1e-4);
+    near(estimate([1, 2, NaN, 3]).margin, 4.30265 / Math.sqrt(3), 1e-4);
+});
+
+test("impact is the share of the variance between groups, less chance", () => {
+    near(
+        explainedShare([
+            [1, 2, 3],
+            [5, 6, 7],
+        ]),
+        23 / 29,
+        1e-12,
+    );
+    assert.equal(
+        explainedShare([
+            [1, 5],
+            [2, 4],
+        ]),
+        0,
+    );
+    assert.ok(Number.isNaN(explainedShare([[1], [2]])));
+});
