@@ -6,7 +6,7 @@ reporterdir = $(pkglibdir)/abi-1/reporter
 plugin_ldflags = -module -avoid-version -shared -export-symbols-regex '^iops_plugin$$' \
     -Wl,-z,now $(if $(SANITIZE),,-Wl,-z,defs)
 
-noinst_HEADERS = %D%/shared/fields.h
+noinst_HEADERS = %D%/shared/cell.h %D%/shared/fields.h
 
 collector_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/%D% -I$(srcdir)/%D%/collectors
 collector_libs = libcollectors.la libsdk.la $(GLIB_LIBS) -ldl -lm

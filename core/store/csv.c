@@ -72,16 +72,38 @@ void csv_append_real(GString *line, double value, int decimals)
 
 bool csv_read_row(FILE *file, GString *row)
 {
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
     bool quoted = false;
 
     g_string_truncate(row, 0);
-    for (int c; (c = getc_unlocked(file)) != EOF;) {
-        g_string_append_c(row, (char)c);
-        quoted ^= c == '"';
-        if (c == '\n' && !quoted)
-            return true;
+    for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
+        g_string_append_len(row, line, length);
+        for (const char *quote = line; (quote = strchr(quote, '"')); quote++)
+            quoted = !quoted;
+        if (!quoted)
+            return line[length - 1] == '\n';
     }
     return false;
+}
+
+/* Nearly every row of a trace is so, and as wide as the one before it. */
+static bool split_unquoted(char *row, GPtrArray *cells)
+{
+    guint count = 0;
+
+    if (strchr(row, '"'))
+        return false;
+    row[strcspn(row, "\n")] = '\0';
+    for (char *cell = row; cell; count++) {
+        if (count == cells->len)
+            g_ptr_array_add(cells, NULL);
+        cells->pdata[count] = cell;
+        if ((cell = strchr(cell, ',')))
+            *cell++ = '\0';
+    }
+    g_ptr_array_set_size(cells, (int)count);
+    return true;
 }
 
 void csv_split(char *row, GPtrArray *cells)
@@ -89,6 +111,8 @@ void csv_split(char *row, GPtrArray *cells)
     bool quoted = false;
     char *out = row;
 
+    if (split_unquoted(row, cells))
+        return;
     g_ptr_array_set_size(cells, 0);
     g_ptr_array_add(cells, out);
     for (const char *in = row; *in && (quoted || *in != '\n'); in++) {

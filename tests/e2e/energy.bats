@@ -28,7 +28,7 @@ port() {
 # interfaces RECEIVED SENT
 interfaces() {
     mkdir -p root/proc/net
-    for name in lo eth0 bond0 ib0 tun0; do
+    for name in lo eth0 bond0 ifb0 ib0 tun0; do
         printf '%6s:%12d 1 0 0 0 0 0 0 %12d 1 0 0 0 0 0 0\n' "$name" "$1" "$2"
     done | dd of=root/proc/net/dev conv=notrunc status=none
 }

@@ -107,6 +107,15 @@ END
     seen "[.calls[] | select(.[0] == \"MPI_Send\")][0][1] | gsub(\",\"; \"\") == \"$(profile calls.MPI_Send.count)\""
 }
 
+@test "each phase of an MPI program has its own profile" {
+    command -v mpicc.openmpi >/dev/null || cannot_run "needs Open MPI; run ./setup.sh deps mpi"
+    # shellcheck disable=SC2046 # the flags are several words
+    program phases $(pkg-config --cflags --libs pspmpi)
+    traced 2 ./phases
+    look 'await choose("Profile", "phase collective"); const calls = rows("#mpi")[0]; await tour(); return calls'
+    seen '.[0:3] == ["MPI_Bcast", "2", "200 B"]'
+}
+
 @test "a study of asynchronous I/O names what waits least, and where the need passes the supply" {
     cat >iops.cfg <<'END'
 vars = { ranks = (1, 2, 4, 8); method = ("early", "late"); };
@@ -146,6 +155,12 @@ END
         return seen' report.html
     seen '.statuses == ["ERROR", "SUCCEEDED", "SUCCEEDED", "CANCELLED"] and .e1r3 == ["", true]'
     seen '.e1r2[0] | test("Missing or damaged.*__iops_trace_.*__iops_mpi.json")'
+}
+
+@test "a series that had no row is not reported as missing" {
+    iops --plugins=net,pmpi run --quiet -- true
+    look 'return text(".notice")'
+    seen '. == ""'
 }
 
 @test "without Plotly every table stays, and the page says how to get charts" {

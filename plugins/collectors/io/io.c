@@ -147,11 +147,14 @@ static enum iops_status io_report(const struct iops_host *host, void *state)
 
 static enum iops_status io_summarize(const struct iops_host *host)
 {
+    double peaks[IOPS_COUNT(directions)] = {0};
+    bool known = host->node_count(host) < 2 || peaks_of_all_nodes(host, peaks);
+
     for (size_t i = 0; i < IOPS_COUNT(directions); i++) {
         const struct direction *direction = &directions[i];
-        double peak = host->node_count(host) > 1 ? peak_of_all_nodes(host, direction->total) : 0;
+        double peak = peaks[i];
 
-        if (isnan(peak)) {
+        if (!known) {
             host->metric_missing(host, direction->peak, "a node's trace could not be read");
             continue;
         }

@@ -1,14 +1,13 @@
 #include "io/peak.h"
 
-#include <glib.h>
-#include <math.h>
+#include "shared/cell.h"
 
 enum { TIMESTAMP, INTERVAL, BYTES };
-enum { BIN_LIMIT = 1 << 22 };
+enum { BIN_LIMIT = 1 << 22, DIRECTIONS = 2 };
 
 struct timeline {
     double first, last;
-    double *bins; /* NULL during the pass that finds the span */
+    double *bins; /* a pair for each; NULL during the pass that finds the span */
     size_t count;
 };
 
@@ -16,9 +15,7 @@ struct timeline {
 static void read_row(void *data, const char *const *cells)
 {
     struct timeline *timeline = data;
-    double end = g_ascii_strtod(cells[TIMESTAMP], NULL);
-    double begin = end - g_ascii_strtod(cells[INTERVAL], NULL);
-    double bytes = g_ascii_strtod(cells[BYTES], NULL);
+    double end = cell_number(cells[TIMESTAMP]), begin = end - cell_number(cells[INTERVAL]);
 
     if (!timeline->bins) {
         timeline->first = fmin(timeline->first, begin);
@@ -27,40 +24,45 @@ static void read_row(void *data, const char *const *cells)
     }
     double per_second = (double)timeline->count / (timeline->last - timeline->first);
     double from = (begin - timeline->first) * per_second, to = (end - timeline->first) * per_second;
-    if (!(from >= 0 && to > from && bytes > 0))
-        return;
-    for (size_t bin = (size_t)from; bin < timeline->count && (double)bin < to; bin++)
-        timeline->bins[bin] +=
-            bytes * (MIN(to, (double)bin + 1) - MAX(from, (double)bin)) / (to - from);
+    for (size_t direction = 0; direction < DIRECTIONS && from >= 0 && to > from; direction++) {
+        double bytes = cell_number(cells[BYTES + direction]);
+
+        for (size_t bin = (size_t)from; bytes > 0 && bin < timeline->count && (double)bin < to;
+             bin++)
+            timeline->bins[DIRECTIONS * bin + direction] +=
+                bytes * (MIN(to, (double)bin + 1) - MAX(from, (double)bin)) / (to - from);
+    }
 }
 
-static bool read_all(const struct iops_host *host, const char *column, struct timeline *timeline)
+static bool read_all(const struct iops_host *host, struct timeline *timeline)
 {
-    const char *const columns[] = {"timestamp", "interval_s", column, NULL};
+    const char *const columns[] = {"timestamp", "interval_s", "read_bytes", "write_bytes", NULL};
 
     for (size_t node = 0; node < host->node_count(host); node++)
-        if (host->node_metric(host, node, column) > 0 &&
+        if (host->node_metric(host, node, "read_bytes") +
+                    host->node_metric(host, node, "write_bytes") >
+                0 &&
             !host->read_series(host, node, NULL, columns, read_row, timeline))
             return false;
     return true;
 }
 
-double peak_of_all_nodes(const struct iops_host *host, const char *column)
+bool peaks_of_all_nodes(const struct iops_host *host, double *peaks)
 {
     struct timeline timeline = {.first = NAN, .last = NAN};
-    double most = 0;
 
-    if (!read_all(host, column, &timeline))
-        return NAN;
+    if (!read_all(host, &timeline))
+        return false;
     double span = timeline.last - timeline.first;
     if (!(span > 0))
-        return 0;
+        return true;
     timeline.count =
         (size_t)fmin(fmax(round(span / host->info_number(host, "interval")), 1), BIN_LIMIT);
-    g_autofree double *bins = timeline.bins = g_new0(double, timeline.count);
-    if (!read_all(host, column, &timeline))
-        return NAN;
-    for (size_t bin = 0; bin < timeline.count; bin++)
-        most = MAX(most, bins[bin]);
-    return most * (double)timeline.count / span;
+    g_autofree double *bins = timeline.bins = g_new0(double, DIRECTIONS *timeline.count);
+    if (!read_all(host, &timeline))
+        return false;
+    for (size_t i = 0; i < DIRECTIONS * timeline.count; i++)
+        peaks[i % DIRECTIONS] =
+            fmax(peaks[i % DIRECTIONS], bins[i] * (double)timeline.count / span);
+    return true;
 }

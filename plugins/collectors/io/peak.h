@@ -3,9 +3,9 @@
 
 #include <iops/host.h>
 
-/* For summarize: the highest rate of all nodes together, from the column that a metric totals.
- * Nodes peak at different times, so their own peaks cannot be added. NaN if a trace cannot be read.
- */
-double peak_of_all_nodes(const struct iops_host *host, const char *column);
+/* For summarize: raise peaks[0] and peaks[1] to the highest read and write rates of all nodes
+ * together. Nodes peak at different times, so their own peaks cannot be added. False if a trace
+ * cannot be read. */
+bool peaks_of_all_nodes(const struct iops_host *host, double *peaks);
 
 #endif

@@ -82,8 +82,8 @@ void links_free(struct links *links)
     g_free(links);
 }
 
-/* Each byte counts once: bonds, VLANs, bridges and tunnels repeat what is below them, a bridge's
- * virtual ports what leaves through its real one, and IPoIB a part of its port. */
+/* Each byte counts once: bonds, VLANs, bridges, tunnels and ifb repeat what is below them, a
+ * bridge's virtual ports what leaves through its real one, and IPoIB a part of its port. */
 static bool carries_own_traffic(const struct links *links, const char *name)
 {
     g_autofree char *folder =
@@ -98,8 +98,9 @@ static bool carries_own_traffic(const struct links *links, const char *name)
         return links->ports->len == 0;
     if (sysfs_has(folder, "device"))
         return true;
-    return strcmp(name, "lo") != 0 && (!type || strcmp(type, TYPE_ETHERNET) == 0) &&
-           !sysfs_has(folder, "brport") && !sysfs_has(folder, "bridge");
+    return strcmp(name, "lo") != 0 && !g_str_has_prefix(name, "ifb") &&
+           (!type || strcmp(type, TYPE_ETHERNET) == 0) && !sysfs_has(folder, "brport") &&
+           !sysfs_has(folder, "bridge");
 }
 
 static bool is_wanted(const struct links *links, const char *name)

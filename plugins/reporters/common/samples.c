@@ -25,14 +25,6 @@ struct reading {
 
 #define CURVE(reading, index) (&g_array_index((reading)->request->curves, struct curve, index))
 
-double samples_number(const char *text)
-{
-    char *end;
-    double value = g_ascii_strtod(text, &end);
-
-    return end > text && !*end && isfinite(value) ? value : NAN;
-}
-
 static void strand_free(void *strand)
 {
     g_free(((struct strand *)strand)->name);
@@ -84,7 +76,7 @@ static void deliver(struct reading *reading, struct strand *strand, const char *
 static void begin(const struct reading *reading, struct strand *strand, double time,
                   const char *const *cells)
 {
-    double seconds = reading->interval_at ? samples_number(cells[reading->interval_at]) : NAN;
+    double seconds = reading->interval_at ? cell_number(cells[reading->interval_at]) : NAN;
 
     if (isnan(seconds))
         seconds = isnan(strand->end) ? reading->interval : time - strand->end;
@@ -108,7 +100,7 @@ static struct strand *row_strand(struct reading *reading, const char *const *cel
 static void read_row(void *data, const char *const *cells)
 {
     struct reading *reading = data;
-    double time = samples_number(cells[TIMESTAMP]);
+    double time = cell_number(cells[TIMESTAMP]);
     const char *const *cell = cells + FIRST_CHOSEN;
     bool apart = reading->request->with_rows && reading->labels;
 
@@ -121,10 +113,9 @@ static void read_row(void *data, const char *const *cells)
         begin(reading, node, time, cells);
     for (guint i = 0; i < reading->request->curves->len; i++) {
         const struct curve *curve = CURVE(reading, i);
-        double value = samples_number(*cell++);
+        double value = cell_number(*cell++);
 
-        value =
-            (value + (curve->other ? curve->sign * samples_number(*cell++) : 0)) * curve->factor;
+        value = (value + (curve->other ? curve->sign * cell_number(*cell++) : 0)) * curve->factor;
         if (!row && (apart || curve->flags & CURVE_COUNTER))
             row = row_strand(reading, cells);
         if (curve->flags & CURVE_COUNTER) {

@@ -3,6 +3,7 @@
 #define PLUGINS_REPORTERS_COMMON_SAMPLES_H
 
 #include "common/curves.h"
+#include "shared/cell.h"
 
 #include <iops/host.h>
 
@@ -24,7 +25,5 @@ struct samples_request {
 
 /* False if the trace cannot be read. */
 bool samples_read(const struct iops_host *host, const struct samples_request *request);
-/* NaN unless the whole text is a finite number. */
-double samples_number(const char *text);
 
 #endif

@@ -182,8 +182,8 @@ static json_t *describe_track(const struct track *track, bool bound,
 
 static void widen(void *extent, const char *const *cells)
 {
-    ((double *)extent)[0] = fmin(((double *)extent)[0], samples_number(cells[0]));
-    ((double *)extent)[1] = fmax(((double *)extent)[1], samples_number(cells[0]));
+    ((double *)extent)[0] = fmin(((double *)extent)[0], cell_number(cells[0]));
+    ((double *)extent)[1] = fmax(((double *)extent)[1], cell_number(cells[0]));
 }
 
 /* A job that runs, or was killed, has only its traces to tell. */

@@ -69,12 +69,12 @@ static void write_row(void *data, const char *const *cells)
     g_autoptr(GString) name = g_string_new(text_of(writer->file, "series"));
 
     for (guint i = 2; writer->columns->pdata[i]; i++)
-        if (isnan(samples_number(cells[i])))
+        if (isnan(cell_number(cells[i])))
             put_text(values, writer->columns->pdata[i], cells[i], G_MAXINT);
         else
-            put_number(values, writer->columns->pdata[i], samples_number(cells[i]));
+            put_number(values, writer->columns->pdata[i], cell_number(cells[i]));
     double start = number_of(values, "start"), end = number_of(values, "end"),
-           time = samples_number(cells[0]);
+           time = cell_number(cells[0]);
     bool slice = end >= start;
     if (isnan(time))
         return;
