@@ -81,6 +81,7 @@ bench  command:jq            jq              jq
 lint   command:clang-format  clang-format    clang-tools-extra
 lint   command:clang-tidy    clang-tidy      clang-tools-extra
 lint   command:npm           npm             npm
+lint   command:man           man-db          man-db
 lint   command:shellcheck    shellcheck      ShellCheck
 END
 }

@@ -9,7 +9,8 @@ libcore_a_SOURCES = \
 libcore_a_SOURCES += \
     %D%/store/csv.c %D%/store/csv.h %D%/store/heartbeat.c %D%/store/heartbeat.h \
     %D%/store/journal.c %D%/store/journal.h %D%/store/layout.c %D%/store/layout.h \
-    %D%/store/lease.c %D%/store/lease.h %D%/store/run.c %D%/store/run.h %D%/store/status.c \
+    %D%/store/lease.c %D%/store/lease.h %D%/store/run.c %D%/store/run.h %D%/store/shape.c %D%/store/shape.h \
+    %D%/store/status.c \
     %D%/store/status.h %D%/store/table.c %D%/store/table.h
 libcore_a_SOURCES += \
     %D%/plugin/catalog.c %D%/plugin/catalog.h %D%/plugin/context.c %D%/plugin/context.h \

@@ -1,28 +1,42 @@
-EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/report %D%/doubles %D%/fixtures %D%/bench
+EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/report %D%/fuzz %D%/doubles %D%/fixtures %D%/bench
+
+# The parts of plugins and commands that are tested by themselves, and the fuzz targets.
+tested_sources = core/cli/combinations.c core/cli/grid.c core/cli/reader.c core/cli/style.c \
+    core/cli/summary.c plugins/collectors/io/block.c plugins/collectors/io/counters.c \
+    plugins/collectors/io/sources.c plugins/collectors/io/targets.c \
+    plugins/collectors/pmpi/summary/clocks.c plugins/collectors/pmpi/summary/phases.c \
+    plugins/collectors/pmpi/summary/sweep.c plugins/collectors/pmpi/tracer/bins.c \
+    plugins/collectors/resource/ticks.c plugins/collectors/sysinfo/identity.c \
+    plugins/schedulers/oar/records.c plugins/schedulers/pbs/listing.c \
+    plugins/schedulers/slurm/hostlist.c plugins/schedulers/slurm/states.c \
+    %D%/fuzz/counters.c %D%/fuzz/protocol.c %D%/fuzz/records.c %D%/fuzz/schedulers.c \
+    %D%/fuzz/targets.h %D%/fuzz/user_files.c
+tested_cppflags = $(core_cppflags) -I$(srcdir)/plugins -I$(srcdir)/plugins/collectors \
+    -I$(srcdir)/plugins/schedulers -DFIXTURES='"$(srcdir)/tests/fixtures"'
+tested_libs = libcollectors.la libschedulers.la $(core_libs)
 
 if HAVE_CHECK
 check_PROGRAMS = unit-tests
-unit_tests_SOURCES = %D%/unit/main.c %D%/unit/suites.h %D%/unit/config.c %D%/unit/loader.c \
-    %D%/unit/parsers.c %D%/unit/results.c %D%/unit/sdk.c %D%/unit/store.c \
-    %D%/unit/backends.c %D%/unit/fanout.c %D%/unit/pace.c plugins/schedulers/oar/records.c \
-    plugins/schedulers/slurm/hostlist.c plugins/schedulers/slurm/states.c \
-    plugins/schedulers/pbs/listing.c %D%/unit/study.c \
-    %D%/unit/mpi.c plugins/collectors/pmpi/tracer/bins.c \
-    plugins/collectors/pmpi/summary/clocks.c plugins/collectors/pmpi/summary/phases.c \
-    plugins/collectors/pmpi/summary/sweep.c \
-    core/cli/style.c plugins/collectors/io/counters.c plugins/collectors/resource/ticks.c \
-    plugins/collectors/sysinfo/identity.c
-unit_tests_CPPFLAGS = $(core_cppflags) -I$(srcdir)/plugins -I$(srcdir)/plugins/collectors \
-    -I$(srcdir)/plugins/schedulers $(CHECK_CFLAGS)
-unit_tests_LDADD = libcollectors.la libschedulers.la $(core_libs) $(CHECK_LIBS)
+unit_tests_SOURCES = %D%/unit/main.c %D%/unit/suites.h %D%/unit/backends.c %D%/unit/config.c \
+    %D%/unit/fanout.c %D%/unit/fuzz.c %D%/unit/loader.c %D%/unit/mpi.c %D%/unit/pace.c \
+    %D%/unit/parsers.c %D%/unit/properties.c %D%/unit/results.c %D%/unit/sdk.c %D%/unit/store.c \
+    %D%/unit/study.c $(tested_sources)
+unit_tests_CPPFLAGS = $(tested_cppflags) $(CHECK_CFLAGS)
+unit_tests_LDADD = $(tested_libs) $(CHECK_LIBS)
 endif
+
+EXTRA_PROGRAMS = fuzzer
+fuzzer_SOURCES = %D%/fuzz/main.c $(tested_sources)
+fuzzer_CPPFLAGS = $(tested_cppflags)
+fuzzer_LDFLAGS = -fsanitize=fuzzer
+fuzzer_LDADD = $(tested_libs)
 
 with_installation = MAKE='$(MAKE)' '$(srcdir)/tests/with-installation' '$(prefix)'
 
 check-local: all $(check_PROGRAMS)
 	@$(with_installation) '$(abs_srcdir)/tests/run' ./unit-tests
 
-BENCHMARKS = sampling mpi study scale report
+BENCHMARKS = sampling mpi study scale report slowdown soak
 bench: all
 	@status=0; for name in $(BENCHMARKS); do \
 	    $(with_installation) '$(abs_srcdir)/tests/bench/'$$name || status=1; \

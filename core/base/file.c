@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { RESERVE_BYTES = 8192, JSON_LIMIT = 256 << 20 };
@@ -17,9 +18,11 @@ char *file_read(const char *path, size_t limit, size_t *length, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     char block[16384];
-    ssize_t got = -1;
+    struct stat info;
+    bool too_large = fd >= 0 && fstat(fd, &info) == 0 && (size_t)info.st_size > limit;
+    ssize_t got = too_large ? 1 : -1;
 
-    while (fd >= 0 && text->len <= limit && (got = read(fd, block, sizeof block)) > 0)
+    while (fd >= 0 && !too_large && text->len <= limit && (got = read(fd, block, sizeof block)) > 0)
         g_string_append_len(text, block, got);
     if (got < 0)
         error_from_errno(error, "cannot read %s", path);
@@ -117,8 +120,11 @@ bool file_reserve(const char *path, GError **error)
 {
     static const char zeros[RESERVE_BYTES];
     g_autofree char *reserve = reserve_path(path);
-    int fd = open(reserve, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    struct stat info;
 
+    if (lstat(reserve, &info) == 0 && info.st_size == RESERVE_BYTES)
+        return true;
+    int fd = open(reserve, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (fd < 0 || !close_written(fd, write_all(fd, zeros, sizeof zeros), 0))
         return error_from_errno(error, "cannot write %s", reserve);
     return true;

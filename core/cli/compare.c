@@ -219,8 +219,8 @@ int command_compare(const struct arguments *arguments, GError **error)
         error_set(error, "usage: iops compare RUN_A RUN_B [--fail-if 'METRIC<-5%%']");
         return EXIT_WITH(code);
     }
-    struct run *first = run_open(operands[0], error),
-               *second = first ? run_open(operands[1], error) : NULL;
+    struct run *first = load_run_at(arguments, operands[0], LOAD_TO_READ, error),
+               *second = first ? load_run_at(arguments, operands[1], LOAD_TO_READ, error) : NULL;
     g_autofree int *partners = second ? compare_match(first, second, error) : NULL;
     g_autoptr(json_t) failures = json_array();
     if (partners) {

@@ -51,10 +51,9 @@ int command_export(const struct arguments *arguments, GError **error)
         g_prefix_error(error, "--format takes csv, jsonl or a reporter: ");
         return EXIT_WITH(EXIT_USAGE);
     }
-    struct run *run = load_run(arguments, error);
+    struct run *run = load_run(arguments, LOAD_TO_READ, error);
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
-    load_moved_plugins(arguments, run);
     bool ok = built_in ? export(run, format, arguments->output, error)
                        : reporting_write(run, reporter, 0, arguments->output, error);
     run_free(run);

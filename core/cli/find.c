@@ -161,12 +161,11 @@ int command_find(const struct arguments *arguments, GError **error)
 {
     const char *const *operand = arguments_operands(arguments), *statuses = arguments->status;
     bool names_run = *operand && (!strpbrk(*operand, SIGNS) || access(*operand, F_OK) == 0);
-    struct run *run = load_run_at(arguments, names_run ? *operand++ : NULL, error);
+    struct run *run = load_run_at(arguments, names_run ? *operand++ : NULL, LOAD_TO_READ, error);
     g_autoptr(GArray) filters = g_array_new(FALSE, FALSE, sizeof(struct filter));
 
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
-    load_moved_plugins(arguments, run);
     g_array_set_clear_func(filters, filter_clear);
     struct reader *reader = reader_new(run);
     g_autoptr(json_t) vars = run_vars(run, 1),

@@ -60,15 +60,7 @@ json_t *load_plan(const struct arguments *arguments, const struct plan_request *
     return plan && design_apply(plan, settings, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-struct run *load_run(const struct arguments *arguments, GError **error)
-{
-    const char *path = NULL;
-
-    return arguments_one_operand(arguments, &path, error) ? load_run_at(arguments, path, error)
-                                                          : NULL;
-}
-
-struct run *load_run_at(const struct arguments *arguments, const char *path, GError **error)
+static struct run *open_run(const struct arguments *arguments, const char *path, GError **error)
 {
     if (path || access("iops-runs", F_OK) == 0)
         return run_open(path ? path : "iops-runs", error);
@@ -78,26 +70,38 @@ struct run *load_run_at(const struct arguments *arguments, const char *path, GEr
     return run_open(workdir ? workdir : "iops-runs", error);
 }
 
-static void relocate(struct catalog *catalog, json_t *plugin)
+static void relocate(const struct catalog *catalog, json_t *plugin, enum load_purpose purpose)
 {
     g_autofree char *path = json_get_bytes_dup(plugin, "path");
+    json_t *here = catalog_path(catalog, json_get_text(plugin, "name"));
 
-    if (!path || access(path, F_OK) == 0)
-        return;
-    const json_t *found = catalog_find(catalog, json_get_text(plugin, "name"));
-    if (found)
-        json_put_from(plugin, found, "path");
+    if (purpose == LOAD_TO_READ || (here && path && access(path, F_OK) != 0))
+        json_put(plugin, "path", here ? json_incref(here) : json_null());
 }
 
-void load_moved_plugins(const struct arguments *arguments, struct run *run)
+struct run *load_run_at(const struct arguments *arguments, const char *path,
+                        enum load_purpose purpose, GError **error)
 {
-    struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
+    struct run *run = open_run(arguments, path, error);
 
-    relocate(catalog, run_get(run, "scheduler"));
-    relocate(catalog, run_get(run, "sensor"));
+    if (!run)
+        return NULL;
+    struct catalog *catalog = catalog_new((const char *const *)arguments->plugin_folders->pdata);
+    relocate(catalog, run_get(run, "scheduler"), purpose);
+    relocate(catalog, run_get(run, "sensor"), purpose);
     JSON_EACH_ITEM (run_get(run, "probes"), probe)
-        relocate(catalog, probe);
+        relocate(catalog, probe, purpose);
     JSON_EACH_ITEM (run_get(run, "allocations"), backend)
-        relocate(catalog, backend);
+        relocate(catalog, backend, purpose);
     catalog_free(catalog);
+    return run;
+}
+
+struct run *load_run(const struct arguments *arguments, enum load_purpose purpose, GError **error)
+{
+    const char *path = NULL;
+
+    return arguments_one_operand(arguments, &path, error)
+               ? load_run_at(arguments, path, purpose, error)
+               : NULL;
 }

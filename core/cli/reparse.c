@@ -78,7 +78,7 @@ static bool rehearse(const struct run *run, GError **error)
 
 int command_reparse(const struct arguments *arguments, GError **error)
 {
-    struct run *run = load_run(arguments, error);
+    struct run *run = load_run(arguments, LOAD_TO_CARRY_ON, error);
     struct lease *lease = run && take_definitions(arguments, run, error) && rehearse(run, error)
                               ? lease_take(run, error)
                               : NULL;

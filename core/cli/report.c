@@ -38,7 +38,7 @@ int command_report(const struct arguments *arguments, GError **error)
 {
     g_autoptr(json_t) reporter =
         reporting_find(arguments, arguments->format ? arguments->format : DEFAULT_FORMAT, error);
-    struct run *run = reporter ? load_run(arguments, error) : NULL;
+    struct run *run = reporter ? load_run(arguments, LOAD_TO_READ, error) : NULL;
     guint64 execution = 0;
 
     if (!run)
@@ -50,7 +50,6 @@ int command_report(const struct arguments *arguments, GError **error)
         run_free(run);
         return EXIT_WITH(EXIT_USAGE);
     }
-    load_moved_plugins(arguments, run);
     g_autofree char *path = write_report(run, reporter, (int)execution, arguments->output, error);
     if (path && !arguments->output)
         puts(path);

@@ -146,13 +146,12 @@ int command_run(const struct arguments *arguments, GError **error)
 
 static int take_over(const struct arguments *arguments, enum runner_mode mode, GError **error)
 {
-    struct run *run = load_run(arguments, error);
+    struct run *run = load_run(arguments, LOAD_TO_CARRY_ON, error);
     int status = EXIT_WITH(EXIT_USAGE);
 
     if (!run)
         return status;
     signals_block();
-    load_moved_plugins(arguments, run);
     struct context *backend = backend_open(run_get(run, "scheduler"), error);
     if (backend)
         status = drive(arguments, run, backend, mode, false, error);

@@ -66,11 +66,10 @@ static void show_json(struct reader *reader)
 
 int command_show(const struct arguments *arguments, GError **error)
 {
-    struct run *run = load_run(arguments, error);
+    struct run *run = load_run(arguments, LOAD_TO_READ, error);
 
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
-    load_moved_plugins(arguments, run);
     struct reader *reader = reader_new(run);
     g_autoptr(json_t) metrics = reader_choose_metrics(reader, arguments->metrics, error);
     if (metrics && arguments->json)

@@ -51,14 +51,16 @@ static void complain(struct supervisor *supervisor, const GError *error)
     supervisor->write_failed = true;
 }
 
-/* Space for the next record is set aside after each, so that a job that fills the disk still gets
- * its outcome recorded. */
+/* Space for the outcome is set aside, from the submission on, so that a job that fills the disk
+ * still gets it recorded. */
 static void save_status(struct supervisor *supervisor, const char *stage, bool last)
 {
     g_autoptr(GError) error = NULL;
 
     json_put_text(supervisor->status, "stage", stage);
-    if (!file_replace_reserved(supervisor->status_path, supervisor->status, &error))
+    if (g_str_equal(stage, STAGE_RUNNING)
+            ? !file_replace_json(supervisor->status_path, supervisor->status, FILE_DURABLE, &error)
+            : !file_replace_reserved(supervisor->status_path, supervisor->status, &error))
         complain(supervisor, error);
     else if (!last)
         file_reserve(supervisor->status_path, NULL);

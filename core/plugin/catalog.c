@@ -134,6 +134,11 @@ json_t *catalog_find(struct catalog *catalog, const char *name)
     return json_object_get(catalog->inspected, name);
 }
 
+json_t *catalog_path(const struct catalog *catalog, const char *name)
+{
+    return json_object_get(json_object_get(catalog->files, name), "path");
+}
+
 json_t *catalog_names(const struct catalog *catalog, const char *kind)
 {
     json_t *names = json_array();

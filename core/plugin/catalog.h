@@ -14,6 +14,9 @@ void catalog_free(struct catalog *catalog);
 /* The plugin's description with its "path"; or, for a file that cannot be used, only "name", "path"
  * and "refused". NULL if no file has that name. Owned by the catalog. */
 json_t *catalog_find(struct catalog *catalog, const char *name);
+/* The file of that name, as json_bytes has it, without loading it; or NULL. Owned by the catalog.
+ */
+json_t *catalog_path(const struct catalog *catalog, const char *name);
 /* As catalog_find, for a usable plugin of this kind. The error names the nearest one. */
 json_t *catalog_require(struct catalog *catalog, const char *kind, const char *name,
                         GError **error);

@@ -1,5 +1,7 @@
 #include "plugin/context.h"
 
+#include "base/error.h"
+
 #include "plugin/series.h"
 #include "plugin/services.h"
 
@@ -31,8 +33,13 @@ struct context *context_new(struct module *module, json_t *options, json_t *info
 struct context *context_load(const json_t *plugin, json_t *info, GError **error)
 {
     g_autofree char *path = json_get_bytes_dup(plugin, "path");
-    struct module *module = module_load(path ? path : "/", error);
 
+    if (!path || !g_path_is_absolute(path)) {
+        error_set(error, "the plugin '%s' is not installed here; name its folder with --plugin-dir",
+                  json_get_text(plugin, "name"));
+        return NULL;
+    }
+    struct module *module = module_load(path, error);
     if (!module) {
         g_prefix_error(error, "cannot use the plugin %s: ", path);
         return NULL;

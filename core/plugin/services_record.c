@@ -24,17 +24,17 @@ static void add_message(json_t *messages, char *owned_text)
     g_free(owned_text);
 }
 
-static void log_message(const struct iops_host *host, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void log_message(const struct iops_host *host, const char *format, ...)
 {
     add_message(list(host, "log"), FORMAT_ARGUMENTS(format));
 }
 
-static void partial(const struct iops_host *host, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void partial(const struct iops_host *host, const char *format, ...)
 {
     add_message(list(host, "gaps"), FORMAT_ARGUMENTS(format));
 }
 
-static void remark(const struct iops_host *host, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void remark(const struct iops_host *host, const char *format, ...)
 {
     g_autofree char *text = FORMAT_ARGUMENTS(format);
 
@@ -53,18 +53,21 @@ static void stop(struct context *context, const char *state, char *owned_reason)
     g_free(owned_reason);
 }
 
+G_GNUC_PRINTF(2, 3)
 static enum iops_status fail(const struct iops_host *host, const char *format, ...)
 {
     stop(context_of(host), PROBE_FAILED, FORMAT_ARGUMENTS(format));
     return IOPS_ERROR;
 }
 
+G_GNUC_PRINTF(2, 3)
 static enum iops_status unavailable(const struct iops_host *host, const char *format, ...)
 {
     stop(context_of(host), PROBE_UNAVAILABLE, FORMAT_ARGUMENTS(format));
     return IOPS_UNAVAILABLE;
 }
 
+G_GNUC_PRINTF(3, 4)
 static void finding(const struct iops_host *host, const char *rule, const char *format, ...)
 {
     g_autofree char *text = FORMAT_ARGUMENTS(format);

@@ -8,8 +8,10 @@
 #include "run/metrics.h"
 #include "run/summarizer.h"
 #include "store/layout.h"
+#include "store/shape.h"
 #include "store/status.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -48,9 +50,12 @@ static json_t *read_nodes(const char *folder, const json_t *status)
     JSON_EACH_ITEM (json_object_get(status, "nodes"), listed) {
         g_autofree char *path = layout_node_record(folder, json_get_text(listed, "name"),
                                                    json_get_text(status, "attempt"));
-        g_autoptr(json_t) stored = file_read_json(path, NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(json_t) stored = shape_read(path, SHAPE_NODE, &error);
         json_t *node = json_copy(listed);
 
+        if (error && error->code != ENOENT)
+            json_put_text(node, "problem", error->message);
         json_put_from(node, stored, "probes");
         json_array_append_new(nodes, node);
     }

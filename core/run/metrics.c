@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "plugin/describe.h"
 #include "store/layout.h"
+#include "store/shape.h"
 
 #define LAUNCHER .scope = IOPS_SCOPE_LAUNCHER
 #define DETAIL .flags = IOPS_METRIC_DETAIL
@@ -82,7 +83,7 @@ bool metrics_check_names(const json_t *probes, const json_t *own, GError **error
 json_t *metrics_load(const struct run *run)
 {
     g_autofree char *path = run_path(run, LAYOUT_METRICS);
-    g_autoptr(json_t) stored = file_read_json(path, NULL);
+    g_autoptr(json_t) stored = shape_read(path, SHAPE_METRICS, NULL);
     json_t *catalog = supervisor_metrics();
 
     JSON_EACH_MEMBER (run_get(run, "metrics"), name, metric) {

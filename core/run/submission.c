@@ -7,6 +7,7 @@
 #include "job/fanout/allocation.h"
 #include "job/script.h"
 #include "store/layout.h"
+#include "store/status.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -225,7 +226,9 @@ bool submission_prepare(struct submission *submission, const struct run *run, in
     g_autofree char *path = g_build_filename(job->folder, LAYOUT_JOB, NULL);
     job->bare_argv = with_original(submission, argv, copy, original);
     job->body = own(submission, batch_body(job, described, argv, copy));
-    return file_replace_json(path, described, 0, error);
+    g_autofree char *status = status_path(job->folder);
+    /* No job starts whose outcome could not be recorded. */
+    return file_replace_json(path, described, 0, error) && file_reserve(status, error);
 }
 
 void submission_clear(struct submission *submission)

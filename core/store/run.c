@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "store/layout.h"
+#include "store/shape.h"
 
 #include <errno.h>
 #include <string.h>
@@ -120,9 +121,9 @@ static bool check_record(const char *path, json_t *record, GError **error)
                          format, LAYOUT_FORMAT);
     if (format < 1)
         return error_set(error, "%s has no format number; Python IOPS reads its own runs", path);
-    if (!(jobs >= 1 && warmups >= 0 && jobs + warmups <= G_MAXINT))
-        return error_set(error, "%s is damaged: it plans no jobs", path);
-    return true;
+    if (!(jobs >= 1 && warmups >= 0 && jobs + warmups <= RUN_JOB_LIMIT))
+        return error_set(error, "%s is damaged: it plans no jobs, or too many", path);
+    return shape_check(record, SHAPE_RUN, path, error);
 }
 
 struct run *run_open(const char *path, GError **error)

@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 
+enum { RUN_JOB_LIMIT = 10000000 };
+
 struct run {
     char *folder; /* absolute */
     json_t *record;

@@ -1,8 +1,8 @@
 #include "store/status.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "store/layout.h"
+#include "store/shape.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -64,11 +64,6 @@ char *status_path(const char *folder)
 json_t *status_read(const char *folder, GError **error)
 {
     g_autofree char *path = status_path(folder);
-    g_autoptr(json_t) status = file_read_json(path, error);
 
-    if (status && !json_get_text(status, "status")) {
-        error_set(error, "%s: damaged record (no status)", path);
-        return NULL;
-    }
-    return g_steal_pointer(&status);
+    return shape_read(path, SHAPE_STATUS, error);
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "job/fanout/allocation.h"
 #include "run/metrics.h"
+#include "store/shape.h"
 #include "store/status.h"
 
 #include <fcntl.h>
@@ -215,7 +216,9 @@ json_t *cache_fetch(const struct cache *cache, const char *key)
     g_autofree char *path = entry_path(cache, key);
     g_autoptr(json_t) entry = file_read_json(path, NULL);
     bool sound = json_get_int(entry, "format") == CACHE_FORMAT && json_text_is(entry, "key", key) &&
-                 json_text_is(json_object_get(entry, "status"), "status", STATUS_SUCCEEDED);
+                 json_text_is(json_object_get(entry, "status"), "status", STATUS_SUCCEEDED) &&
+                 shape_check(json_object_get(entry, "status"), SHAPE_STATUS, path, NULL) &&
+                 shape_check(json_object_get(entry, "metric_info"), SHAPE_METRICS, path, NULL);
 
     return sound ? g_steal_pointer(&entry) : NULL;
 }

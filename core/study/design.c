@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "run/metrics.h"
 #include "run/plan.h"
+#include "store/run.h"
 #include "study/extract.h"
 #include "study/matrix.h"
 #include "study/render.h"
@@ -71,9 +72,9 @@ static bool check_size(json_t *plan, GError **error)
     if (json_object_get(benchmark, "max_core_hours") && !cores_known)
         return error_set(error,
                          "benchmark.max_core_hours needs benchmark.cores, or the sysinfo probe");
-    return jobs <= DESIGN_JOB_LIMIT ||
+    return jobs <= RUN_JOB_LIMIT ||
            error_set(error, "the study has %.0f jobs, and the limit is %d; use fewer repetitions",
-                     jobs, DESIGN_JOB_LIMIT);
+                     jobs, RUN_JOB_LIMIT);
 }
 
 bool design_apply(json_t *plan, json_t *settings, GError **error)

@@ -4,8 +4,6 @@
 
 #include "store/run.h"
 
-enum { DESIGN_JOB_LIMIT = 10000000 };
-
 /* plan is from plan_new, and settings from settings_resolve. */
 bool design_apply(json_t *plan, json_t *settings, GError **error);
 /* Check the definitions of metrics, and make them the plan's. */

@@ -48,7 +48,7 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size)
     if (size > MEMORY_LIMIT - others)
         return NULL;
     sandbox->memory = others + size;
-    return g_realloc(block, size);
+    return g_try_realloc(block, size);
 }
 
 static int push_looked_up(lua_State *lua, const char *name)

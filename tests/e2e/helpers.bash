@@ -119,7 +119,7 @@ contains() {
 
 # column FILE NAME: that column of a CSV file, as another reader sees it.
 column() {
-    python3 -c 'import csv, sys
+    /usr/bin/python3 -c 'import csv, sys
 for row in csv.DictReader(open(sys.argv[1], encoding="utf-8", newline=""), strict=True):
     assert None not in row and None not in row.values(), row
     print(row[sys.argv[2]])' "$@"

@@ -38,7 +38,7 @@ load helpers
 }
 
 @test "a job that a signal kills takes iops with it" {
-    run python3 -c 'import subprocess
+    run /usr/bin/python3 -c 'import subprocess
 print(subprocess.run(["iops", "run", "--quiet", "--", "sh", "-c", "kill -SEGV $$"]).returncode)'
     same "$output" -11
     expect '.status == "FAILED" and .signal == 11 and .exit_code == null'
@@ -63,7 +63,7 @@ print(subprocess.run(["iops", "run", "--quiet", "--", "sh", "-c", "kill -SEGV $$
 @test "the supervisor counts the CPU time, bytes and memory of the whole tree" {
     cat >job.sh <<'END'
 (dd if=/dev/zero of=data bs=64M count=1 2>/dev/null &) | cat
-python3 -c 'import time
+/usr/bin/python3 -c 'import time
 while time.process_time() < 0.3: pass'
 END
     iops run job.sh

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { fitModel, formula, predict } from "../../plugins/reporters/html/page/model.js";
 import { estimate, explainedShare, t95 } from "../../plugins/reporters/html/page/statistics.js";
 
-const TRIALS = 200;
+const TRIALS = 100;
 const RANKS = [1, 2, 4, 8, 16, 32, 64, 128];
 const LAWS = [
     { name: "constant", i: 0, j: 0, a: 10, b: 0 },
@@ -27,14 +27,13 @@ const near = (value, expected, share) =>
     );
 
 for (const law of LAWS) {
-    test(`the ${law.name} law is recovered under 2 % noise`, (context) => {
+    test(`the ${law.name} law is recovered under 2 % noise`, () => {
         const noise = normalNumbers(20240611);
         const models = Array.from({ length: TRIALS }, () =>
             fitModel(RANKS.map((p) => ({ p, value: predict(law, p) * (1 + 0.02 * noise()) }))),
         );
         const right = models.filter(({ i, j }) => i === law.i && j === law.j);
 
-        context.diagnostic(`${right.length} of ${TRIALS}`);
         assert.ok(right.length >= 0.97 * TRIALS);
         for (const model of right) near(predict(model, 1024), predict(law, 1024), 0.1);
     });

@@ -101,7 +101,7 @@ END
         const seen = { top: all("#bandwidth")[0].getBoundingClientRect().top, required: Math.max(...y) * meta.factor, share: curve("MPI", "time in MPI").y };
         await choose("Launch", "1: lmp, 2 ranks");
         return { ...seen, matrix: chart("sent").data[0], calls: rows("#mpi"), sends: chart("size bins").data.find((trace) => trace.name === "MPI_Send").y }'
-    seen "(.required / $(jq '.launches[1].io.write.required_bandwidth' "$REPETITION/__iops_mpi.json") - 1 | fabs) < 1e-4 and .top < 450"
+    seen "(.required / $(jq '[.launches[1].io.write.required_over_time[][1]] | max' "$REPETITION/__iops_mpi.json") - 1 | fabs) < 1e-4 and .top < 450"
     seen ".matrix.z[0][1] * 1048576 == $(profile '.pairs[] | select(.sender == 0 and .receiver == 1).bytes')"
     seen "(.sends | add) == $(profile calls.MPI_Send.count) and (.share | map(values) | max > 0)"
     seen "[.calls[] | select(.[0] == \"MPI_Send\")][0][1] | gsub(\",\"; \"\") == \"$(profile calls.MPI_Send.count)\""

@@ -20,7 +20,7 @@ static struct iops_plugin descriptor(const void *ops)
                                 .ops = ops};
 }
 
-static struct context *bare_context(void)
+struct context *bare_context(void)
 {
     struct iops_plugin plugin = descriptor(&bare_ops);
 

@@ -50,7 +50,8 @@ int main(void)
         {"sdk", add_sdk_tests},          {"parsers", add_parser_tests},
         {"mpi", add_mpi_tests},          {"study", add_study_tests},
         {"pace", add_pace_tests},        {"fanout", add_fanout_tests},
-        {"backends", add_backend_tests},
+        {"backends", add_backend_tests}, {"properties", add_property_tests},
+        {"fuzz", add_fuzz_tests},
     };
     Suite *suite = suite_create("iops");
 

@@ -2,6 +2,7 @@
 #define TESTS_UNIT_SUITES_H
 
 #include "base/json.h"
+#include "plugin/context.h"
 
 #include <check.h>
 #include <string.h>
@@ -19,11 +20,15 @@ void add_study_tests(TCase *tests);
 void add_pace_tests(TCase *tests);
 void add_fanout_tests(TCase *tests);
 void add_backend_tests(TCase *tests);
+void add_property_tests(TCase *tests);
+void add_fuzz_tests(TCase *tests);
 
 /* An empty folder that lasts for one test. The caller frees the path. */
 char *scratch_path(const char *name);
 /* A file there with this text. */
 char *scratch_file(const char *name, const char *text);
+/* That of a collector with no operations. */
+struct context *bare_context(void);
 /* JSON written with single quotes. */
 json_t *parse(const char *text);
 

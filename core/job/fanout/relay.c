@@ -62,7 +62,8 @@ static void launch(struct relay *relay, struct route *route, const json_t *spec,
         write_off(relay, route, error->message);
 }
 
-/* bash code that puts two orders into a stranded node's own mailbox. */
+/* bash code that puts two orders into a stranded node's own mailbox, unless another user has made
+ * that folder first. */
 static char *delivery(const struct route *route, const json_t *order, const char *then)
 {
     char *text = json_dumps(order, JSON_COMPACT | JSON_ENSURE_ASCII);
@@ -70,7 +71,9 @@ static char *delivery(const struct route *route, const json_t *order, const char
     g_autofree char *folder = g_shell_quote(route->stranded);
 
     free(text);
-    return g_strdup_printf("printf '%%s\\n' %s %s >>%s/" MAILBOX_ORDERS, first, second, folder);
+    return g_strdup_printf(
+        "[ -O %s -a ! -L %s ] || exit; printf '%%s\\n' %s %s >>%s/" MAILBOX_ORDERS, folder, folder,
+        first, second, folder);
 }
 
 /* The nodes cannot see the mailbox, so they get one of their own and start at once. */
@@ -79,9 +82,8 @@ static void strand(struct relay *relay, struct route *route)
     const json_t *spec = route->launcher.spec;
     g_autoptr(json_t) setup = json_deep_copy(relay->setup);
 
-    route->stranded = g_strdup_printf("/tmp/%s-%s-%td", json_get_text(setup, "token"),
-                                      json_get_text(json_object_get(setup, "info"), "attempt"),
-                                      route - relay->routes);
+    route->stranded = g_strdup_printf("/tmp/%s-%08x%08x", json_get_text(setup, "token"),
+                                      g_random_int(), g_random_int());
     g_autofree char *folder = g_shell_quote(route->stranded);
     json_object_del(setup, "token");
     json_put(json_object_get(setup, "info"), "folder", json_bytes(route->stranded));

@@ -32,7 +32,7 @@ const binName = ({ min, max }) =>
         ? `from ${quantity(min, "B")}`
         : min === max
           ? quantity(min, "B")
-          : `${quantity(min, "B")} – ${quantity(max, "B")}`;
+          : `${quantity(min, "B")} to < ${quantity(max + 1, "B")}`;
 
 /** @param {[string, import("./data.js").Call][]} calls */
 function sizeBins(calls) {
@@ -257,7 +257,7 @@ function bandwidthView(launch) {
                 },
             ),
             note(
-                "The required bandwidth would end each asynchronous request just as the program waits for it.",
+                "The required bandwidth would end each asynchronous request just as the program waits for it. The peak in the table leaves out those shorter than 1 ms.",
             ),
         )
     );

@@ -12,8 +12,10 @@ export function scaleFor(largest, unit) {
     const base = bytes ? 1024 : 1000;
     let step = 0;
 
-    if (unit === "s" && largest > 0 && largest < 1)
-        return largest < 1e-3 ? { factor: 1e-6, unit: "µs" } : { factor: 1e-3, unit: "ms" };
+    if (unit === "s" && largest > 0 && largest < 1) {
+        while (largest < base ** -step && step < 3) step++;
+        return { factor: base ** -step, unit: ["s", "ms", "µs", "ns"][step] };
+    }
     if (bytes || unit === "J" || unit === "W")
         while (largest >= base ** (step + 1) && step < 5) step++;
     return {

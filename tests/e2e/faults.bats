@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# Seeded faults at random moments of a study on two nodes. FAULT_SEEDS asks for more rounds.
+# shellcheck disable=SC2016 # the jobs' shells expand these
+load helpers
+
+VICTIMS=(runner supervisor script iops-agent iops-relay iops-witness gateway iops:resource iops:summarize iops:sensor iops:parse iops:report)
+
+setup_file() {
+    build_plugin "$BATS_FILE_TMPDIR/siteq.so" "$IOPS_PREFIX/share/iops/sdk/siteq.c"
+}
+
+setup() {
+    enter_sandbox
+    export SITEQ=$PWD SITEQ_NODES="a b" IOPS_PLUGIN_PATH=$BATS_FILE_TMPDIR PATH=$TESTS/doubles:$PATH
+    cat >iops.cfg <<'END'
+benchmark = { parallel = 2; kill_grace = 1; probes = { sampling_interval = 0.05; gpu = false; }; };
+vars = { n = { from = 1; to = 4; }; };
+command = "echo {{ n }} >>$SITEQ/started; sleep 0.2; echo rate={{ n }} || true";
+metrics = { rate = { regex = "rate=(.*)"; }; };
+ext_sensors = { type = "rrd"; energy_path = "none.rrd"; wait = 0; };
+END
+}
+
+# Sets PID to a process of the test that has this role.
+find_victim() {
+    local name words
+    for PID in $(marked_processes | shuf --random-source=iops.cfg); do
+        { read -r name <"/proc/$PID/comm" && mapfile -d '' words <"/proc/$PID/cmdline"; } 2>/dev/null || continue
+        case $name:${words[1]-} in
+        iops:run) name=runner ;;
+        iops:job) name=supervisor ;;
+        iops:agent) name=gateway ;;
+        bash:-c) name=script ;;
+        esac
+        [[ $name != "$1" ]] || return 0
+    done
+    return 1
+}
+
+finished_jobs() {
+    iops show --json "$1" | jq -c '.executions[] | select(.status == "SUCCEEDED" and .metrics.rate) | [.execution, .metrics.rate, .metrics.duration_seconds]'
+}
+
+# all_is_accounted_for WORKDIR MOST_LOST: after the fault and a resume.
+all_is_accounted_for() {
+    iops resume --quiet "$1" || true
+    assert_nothing_left
+    same "$(comm -23 <(sort before) <(finished_jobs "$1" | sort))" ""
+    same "$(sort started | uniq -d)" ""
+    same "$(column "$1/run_001/results.csv" vars.n | sort | xargs)" "1 2 3 4"
+    iops show --json "$1" >after.json
+    jq -e --argjson lost "$2" '.executions | all(.status | IN("PENDING", "RUNNING") | not) and all(.metrics.rate == .vars.n or .status != "SUCCEEDED" or .missing.rate) and
+        (map(select(.status != "SUCCEEDED")) | length <= $lost and all(.error))' after.json || { jq -c '.executions[] | [.status, .error]' after.json && false; }
+    test -s "$1/run_001/report.html"
+}
+
+@test "any process is killed: what had finished stays, nothing runs twice, and nothing is left" {
+    for seed in $(seq "${FAULT_SEEDS-1}"); do
+        RANDOM=$seed
+        for victim in "${VICTIMS[@]}"; do
+            echo "seed $seed: $victim"
+            rm -rf iops-runs started
+            start_iops run
+            eventually 30 test -e iops-runs/run_001/runs
+            sleep "0.$((RANDOM % 6))$((RANDOM % 10))"
+            finished_jobs iops-runs >before
+            until find_victim "$victim" || [[ ! -e /proc/$RUNNER/fd/1 ]]; do :; done
+            if [[ -e /proc/$RUNNER/fd/1 ]]; then kill -KILL "$PID" && echo "$victim" >>killed; fi
+            wait "$RUNNER" || true
+            all_is_accounted_for iops-runs "$([[ $victim == s* ]] && echo 1 || echo 0)"
+        done
+    done
+    (($(sort -u killed | wc -l) >= ${#VICTIMS[@]} / 2))
+}
+
+fill_disk_during_a_run() {
+    mount -t tmpfs -o size=4m none small
+    for seed in $(seq $((3 * ${FAULT_SEEDS-1}))); do
+        echo "seed $seed"
+        RANDOM=$seed
+        rm -rf small/* started
+        start_iops run --workdir=small
+        eventually 30 test -e small/run_001/runs
+        sleep "0.$((RANDOM % 6))$((RANDOM % 10))"
+        finished_jobs small >before
+        cat /dev/zero >small/filler 2>/dev/null || true
+        wait "$RUNNER" || true
+        rm small/filler
+        all_is_accounted_for small 0
+    done
+}
+
+@test "the disk fills: the same holds, once there is space again" {
+    needs_root "mount a small file system"
+    mkdir small
+    env -u IOPS_TEST_MARK unshare --mount bash -ec "$(declare -f fill_disk_during_a_run all_is_accounted_for finished_jobs start_iops eventually \
+        same column assert_nothing_left nothing_left marked_processes); export IOPS_TEST_MARK=\$PWD; fill_disk_during_a_run"
+}

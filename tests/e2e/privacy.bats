@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# Sharing a node, and run folders, with other users.
+# shellcheck disable=SC2016 # the jobs' shells expand these
+load ../report/helpers
+
+@test "no secret of the environment reaches a run folder, the cache, a report or a command line" {
+    use_site_queue a b
+    unset IOPS_SYSROOT SITEQ_NODES
+    export API_TOKEN=s3cr3t-outside SBATCH_COMMENT=s3cr3t-option SITEQ_OFFER="a b"
+    echo s3cr3t-inside >password
+    cat >iops.cfg <<'END'
+benchmark = { probes = { pmpi = true; versions = { app = "echo 1"; }; }; };
+command = "export PASSWORD=$(cat ${IOPS_STUDY_DIR}/password); iops snapshot; iops at-exit -- true;"
+          "iops each-node -- sh -c 'cat /proc/[0-9]*/cmdline >lines-$IOPS_NODE 2>&1; true'";
+END
+    iops run --scheduler=siteq
+    iops export --format=trace -o iops-runs/trace.json
+    expect '.status == "SUCCEEDED" and .versions.app == "1" and (.nodes | length) == 2'
+    grep -q iops "$REPETITION/lines-b"
+    run -1 grep -rlE 's3cr3t-(outside|option|inside)' iops-runs "$TMPDIR"
+}
+
+@test "what a job keeps in shared places is private under any umask, and is removed" {
+    use_site_queue a b
+    (umask 0 && iops --plugins=pmpi run -- bash -c 'iops snapshot; stat -c %a "$TMPDIR"/* "$IOPS_PMPI"* >modes; echo "$IOPS_PMPI" >stem')
+    (($(wc -l <modes) >= 3))
+    same "$(sort -u modes)" 700
+    same "$(find "$TMPDIR" /dev/shm -path "$TMPDIR/*" -o -path "$(cat stem)*")" ""
+}
+
+@test "a link or folder that someone else put in the tracer's place is not used" {
+    use_site_queue a && unset SITEQ_NODES IOPS_SYSROOT
+    mkdir bait
+    touch queue/hold
+    IOPS_ATTEMPT_ID=7 iops --plugins=pmpi run --scheduler=siteq --detach -- true
+    trap_door=/dev/shm/$(jq -r .token "$REPETITION/__iops_job.json")-7-$(hostname)
+    ln -s "$PWD/bait" "$trap_door"
+    rm queue/hold
+    iops resume
+    rm "$trap_door"
+    expect '.status == "SUCCEEDED" and (.probes.pmpi.detail | contains("File exists"))'
+    same "$(ls -A bait)" ""
+}
+
+@test "reading a run loads no plugin that the run names" {
+    cp -r "$TESTS/fixtures/format-1/iops-runs/run_002" .
+    find run_002 -type f -exec touch -d @0 {} +
+    echo '#include <stdio.h>
+        __attribute__((constructor)) static void mark(void) { fclose(fopen("loaded", "w")); }' | cc -shared -fPIC -xc -o run_002/bait.so -
+    jq --arg path "$PWD/run_002/bait.so" '(.probes[], .scheduler).path = $path | (.probes[] | select(.name == "resource")).name = "stranger"' \
+        run_002/__iops_run_metadata.json | put run_002/__iops_run_metadata.json
+    sed -i 's/"resource"/"stranger"/' run_002/runs/*/*/__iops_node_*
+    for command in show find report "export --format=csv" "compare run_002"; do
+        # shellcheck disable=SC2086 # several words
+        iops $command run_002
+    done
+    [ ! -e loaded ]
+    expect '.metrics.mpi_ranks == 2 and (.probes.stranger.detail | contains("name its folder with --plugin-dir"))' run_002
+}
