@@ -13,7 +13,8 @@ relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh setup.sh README.md docs
+EXTRA_DIST = autogen.sh setup.sh debian
+dist_doc_DATA = README.md
 
 include sdk/Makefile.inc
 include core/Makefile.inc
@@ -21,4 +22,5 @@ include plugins/Makefile.inc
 include plugins/collectors/pmpi/Makefile.inc
 include plugins/reporters/Makefile.inc
 include config/Makefile.inc
+include docs/Makefile.inc
 include tests/Makefile.inc

@@ -5,13 +5,14 @@ cd "$(dirname "$0")"
 
 usage() {
     cat <<'END'
-Usage: ./setup.sh demo | check | bench | build | deps [GROUP...]
+Usage: ./setup.sh demo | check | bench | build | deb | deps [GROUP...]
   demo    profile a small workload and print the result
   check   run the tests
   bench   measure what iops costs
   build   only build; the program is then build/install/bin/iops
+  deb     make the release tarball and a Debian package, in build/
   deps    only install packages; the groups are build, extra (RRD, charts), test, mpi, bench,
-          lint, and cluster: SLURM and OAR for the tests, with their servers, so for a
+          deb, lint, and cluster: SLURM and OAR for the tests, with their servers, so for a
           disposable machine
 END
 }
@@ -55,6 +56,8 @@ mpi    package:python3-mpi4py python3-mpi4py -
 mpi    command:lmp          lammps          -
 mpi    command:xmllint      libxml2-utils   -
 mpi    command:xsltproc     xsltproc        -
+bench  command:jube          jube            -
+bench  command:fio           fio             fio
 bench  command:eztrace       eztrace         -
 cluster command:slurmctld    slurmctld       -
 cluster command:slurmd       slurmd          -
@@ -78,6 +81,9 @@ bench  command:collectd      collectd-core   collectd
 bench  command:pgrep         procps          procps-ng
 bench  file:/usr/bin/time    time            time
 bench  command:jq            jq              jq
+deb    command:dh            debhelper       -
+deb    package:build-essential build-essential -
+test   file:/usr/share/modules/init/bash environment-modules -
 lint   command:clang-format  clang-format    clang-tools-extra
 lint   command:clang-tidy    clang-tidy      clang-tools-extra
 lint   command:npm           npm             npm
@@ -178,6 +184,15 @@ build() {
     quietly env -C build ../tests/with-installation /install sh -c 'cp -R "$IOPS_PREFIX" install'
 }
 
+# From the tarball, which has the charts and needs no network.
+package() {
+    rm -rf build/iops-*
+    quietly make -C build dist
+    tar -C build -xf build/iops-*.tar.gz
+    quietly env -C build/iops-*/ dpkg-buildpackage --build=binary --no-sign
+    ls build/iops-*.tar.gz build/iops_*.deb
+}
+
 demo() {
     local iops=$PWD/build/install/bin/iops
     mkdir -p build/demo
@@ -193,6 +208,7 @@ demo) install_missing build; try_extras; build; demo ;;
 check) install_missing build extra test mpi; build; make -s --no-print-directory -C build -j"$(nproc)" check ;;
 bench) install_missing build extra bench mpi; build; make -s --no-print-directory -C build bench ;;
 build) install_missing build; try_extras; build ;;
+deb) install_missing build extra mpi deb; build; package ;;
 deps) shift; install_missing "${@:-build}" ;;
 -h | --help) usage ;;
 *) usage >&2; exit 2 ;;

@@ -4,7 +4,7 @@
 load helpers
 
 use_stored_runs() {
-    cp -r "$TESTS/fixtures/format-1/." .
+    cp -r --no-preserve=mode "$TESTS/fixtures/format-1/." .
     # Their runners are long gone, which git cannot record.
     find iops-runs -type f -exec touch -d @0 {} +
 }

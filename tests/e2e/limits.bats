@@ -48,7 +48,7 @@ study() {
 }
 
 @test "a stored run that claims too many jobs, or too large a record" {
-    cp -r "$TESTS/fixtures/format-1/iops-runs/run_001" .
+    cp -r --no-preserve=mode "$TESTS/fixtures/format-1/iops-runs/run_001" .
     jq '.benchmark.repetitions = 1000000000' run_001/__iops_run_metadata.json | put run_001/__iops_run_metadata.json
     refused damaged show run_001
     truncate -s 20G run_001/__iops_run_metadata.json

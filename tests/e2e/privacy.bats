@@ -43,7 +43,7 @@ END
 }
 
 @test "reading a run loads no plugin that the run names" {
-    cp -r "$TESTS/fixtures/format-1/iops-runs/run_002" .
+    cp -r --no-preserve=mode "$TESTS/fixtures/format-1/iops-runs/run_002" .
     find run_002 -type f -exec touch -d @0 {} +
     echo '#include <stdio.h>
         __attribute__((constructor)) static void mark(void) { fclose(fopen("loaded", "w")); }' | cc -shared -fPIC -xc -o run_002/bait.so -
