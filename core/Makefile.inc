@@ -9,7 +9,8 @@ libcore_a_SOURCES = \
 libcore_a_SOURCES += \
     %D%/store/csv.c %D%/store/csv.h %D%/store/heartbeat.c %D%/store/heartbeat.h \
     %D%/store/journal.c %D%/store/journal.h %D%/store/layout.c %D%/store/layout.h \
-    %D%/store/lease.c %D%/store/lease.h %D%/store/run.c %D%/store/run.h %D%/store/shape.c %D%/store/shape.h \
+    %D%/store/lease.c %D%/store/lease.h %D%/store/run.c %D%/store/run.h %D%/store/readahead.c %D%/store/readahead.h \
+    %D%/store/shape.c %D%/store/shape.h \
     %D%/store/status.c \
     %D%/store/status.h %D%/store/table.c %D%/store/table.h
 libcore_a_SOURCES += \
@@ -64,7 +65,7 @@ libstudy_a_SOURCES = \
 libstudy_a_CPPFLAGS = $(core_cppflags) $(LUA_CFLAGS)
 
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/core $(CORE_CFLAGS)
-core_libs = libstudy.a libcore.a libsdk.la $(LUA_LIBS) $(CORE_LIBS) $(GLIB_LIBS) -lltdl -ldl -lm
+core_libs = libstudy.a libcore.a libsdk.la $(LUA_LIBS) $(CORE_LIBS) $(GLIB_LIBS) -lltdl -ldl -lm -lpthread
 site_folder = $(if $(filter $(prefix)/%,$(sysconfdir)),$(call relative,$(bindir),$(sysconfdir)),$(sysconfdir))
 libcore_a_CPPFLAGS = $(core_cppflags) \
     -DBINDIR_TO_PKGLIBDIR='"$(call relative,$(bindir),$(pkglibdir))"' \

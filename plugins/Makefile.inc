@@ -127,6 +127,6 @@ endif
 install-data-hook:
 	rm -f '$(DESTDIR)$(pkglibdir)'/abi-1/*/*.la
 
-uninstall-local:
+uninstall-hook:
 	rm -f $(foreach kind,collector scheduler sensor reporter, \
 	    $($(kind)_LTLIBRARIES:%.la='$(DESTDIR)$($(kind)dir)/%.so'))

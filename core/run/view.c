@@ -28,6 +28,7 @@ void view_free(struct view *view)
 {
     if (!view)
         return;
+    readahead_clear(&view->ahead);
     journal_free(view->journal);
     collection_free(view->collection);
     json_decref(view->queue);
@@ -79,8 +80,10 @@ json_t *view_job(struct view *view, int job)
     const struct journal_job *entry = &view->journal->jobs[job];
     g_autofree char *folder = run_job_folder(view->run, job);
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) stored = status_read(folder, &error);
+    g_autoptr(json_t) stored = readahead_take(&view->ahead, view->run, job);
 
+    if (!stored)
+        stored = status_read(folder, &error);
     view->needs_resume |= !view->driven && entry->stage != JOURNAL_FINISHED;
     if (json_text_is(stored, "stage", STAGE_COLLECTED))
         return g_steal_pointer(&stored);

@@ -5,12 +5,14 @@
 #include "run/collect.h"
 #include "run/director.h"
 #include "store/journal.h"
+#include "store/readahead.h"
 
 struct view {
     const struct run *run;
     struct director *director;
     struct journal *journal;
     struct collection *collection;
+    struct readahead ahead;
     json_t *queue; /* what a living runner last heard from the scheduler; may be NULL */
     bool driven, stopped;
     bool needs_resume; /* some job seen so far is left for `iops resume` */

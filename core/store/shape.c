@@ -81,8 +81,9 @@ static bool follows(const json_t *value, const char *keys, const struct rule *ru
     if (!*keys)
         return absent ? !rule->required : json_typeof(value) == rule->type;
     if (*keys != '*') {
-        g_autofree char *key = g_strndup(keys, length);
+        char key[32];
 
+        g_strlcpy(key, keys, MIN(length + 1, sizeof key));
         return absent || follows(json_object_get(value, key), rest, rule);
     }
     JSON_EACH_MEMBER (value, key, member)

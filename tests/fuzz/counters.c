@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "common/meminfo.h"
 #include "common/mounts.h"
+#include "net/links.h"
 #include "resource/ticks.h"
 #include "sysinfo/identity.h"
 #include "targets.h"
@@ -29,7 +30,8 @@ void fuzz_counters(char *text, size_t length, const char *scratch)
     struct counters counters;
     struct disk_row disk;
     struct nfs_entry nfs;
-    uint64_t cpu;
+    const char *name;
+    uint64_t cpu, bytes[2];
     int cpus;
 
     for (char *cursor = g_string_chunk_insert(copies, text); ticks_next(&cursor, &cpu, &ticks);
@@ -39,6 +41,9 @@ void fuzz_counters(char *text, size_t length, const char *scratch)
         g_assert(!counters_of_disk(&disk, &counters) || counters.of[READ_BYTES] % 512 == 0);
     for (char *cursor = g_string_chunk_insert(copies, text); counters_next_nfs(&cursor, &nfs);)
         g_assert(nfs.source && nfs.point && g_str_has_prefix(nfs.type, "nfs"));
+    for (char *cursor = g_string_chunk_insert(copies, text);
+         links_next_interface(&cursor, &name, bytes);)
+        g_assert(name);
     counters_of_lustre(g_string_chunk_insert(copies, text), &counters);
     meminfo_parse(g_string_chunk_insert(copies, text), &(struct meminfo){0});
     g_free(identity_cpu_model(g_string_chunk_insert(copies, text), &cpus));
