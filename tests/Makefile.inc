@@ -1,4 +1,5 @@
-EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/report %D%/fuzz %D%/doubles %D%/fixtures %D%/bench
+EXTRA_DIST += %D%/run %D%/with-installation %D%/e2e %D%/cluster %D%/mpi %D%/report \
+    %D%/fuzz/foreign-leaks %D%/fuzz/run %D%/fuzz/seeds %D%/doubles %D%/fixtures %D%/bench
 
 # The parts of plugins and commands that are tested by themselves, and the fuzz targets.
 tested_sources = core/cli/combinations.c core/cli/grid.c core/cli/reader.c core/cli/style.c \

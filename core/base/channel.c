@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 /* A peer that sends more than this without a newline is taken to be broken. */
@@ -45,8 +46,12 @@ static void write_some(struct channel *channel)
     GString *output = channel->output;
 
     while (!channel->out_closed && channel->written < output->len) {
-        ssize_t count =
-            write(channel->out, output->str + channel->written, output->len - channel->written);
+        const char *rest = output->str + channel->written;
+        size_t length = output->len - channel->written;
+        /* A helper's end must not kill a command that, unlike the owners of pipes, wants SIGPIPE.
+         */
+        ssize_t count = channel->in == channel->out ? send(channel->out, rest, length, MSG_NOSIGNAL)
+                                                    : write(channel->out, rest, length);
 
         if (count >= 0)
             channel->written += (size_t)count;

@@ -7,7 +7,7 @@
 
 struct channel;
 
-/* Takes over the descriptors, which may be one and the same. */
+/* Takes over the descriptors, which may be one and the same socket. */
 struct channel *channel_new(int in, int out);
 void channel_free(struct channel *channel);
 

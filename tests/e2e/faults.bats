@@ -15,7 +15,8 @@ setup() {
     cat >iops.cfg <<'END'
 benchmark = { parallel = 2; kill_grace = 1; probes = { sampling_interval = 0.05; gpu = false; }; };
 vars = { n = { from = 1; to = 4; }; };
-command = "echo {{ n }} >>$SITEQ/started; sleep 0.2; echo rate={{ n }} || true";
+command = "echo {{ n }} >>$SITEQ/started; sleep 0.2; echo rate={{ n }} || true
+           while [ -e $SITEQ/gate -a $(wc -l <$SITEQ/started) = 4 ]; do sleep 0.05; done";
 metrics = { rate = { regex = "rate=(.*)"; }; };
 ext_sensors = { type = "rrd"; energy_path = "none.rrd"; wait = 0; };
 END
@@ -60,17 +61,23 @@ all_is_accounted_for() {
         for victim in "${VICTIMS[@]}"; do
             echo "seed $seed: $victim"
             rm -rf iops-runs started
+            touch gate # keeps the last job, and so a victim, alive on a slow machine
             start_iops run
             eventually 30 test -e iops-runs/run_001/runs
             sleep "0.$((RANDOM % 6))$((RANDOM % 10))"
             finished_jobs iops-runs >before
-            until find_victim "$victim" || [[ ! -e /proc/$RUNNER/fd/1 ]]; do :; done
-            if [[ -e /proc/$RUNNER/fd/1 ]]; then kill -KILL "$PID" && echo "$victim" >>killed; fi
+            [[ $victim != iops:report ]] || rm gate
+            deadline=$((SECONDS + 20))
+            while [[ -e /proc/$RUNNER/fd/1 ]] && ((SECONDS < deadline)); do
+                if find_victim "$victim" && kill -KILL "$PID"; then echo "$victim" >>killed && break; fi
+            done
+            rm -f gate
             wait "$RUNNER" || true
             all_is_accounted_for iops-runs "$([[ $victim == s* ]] && echo 1 || echo 0)"
         done
     done
-    (($(sort -u killed | wc -l) >= ${#VICTIMS[@]} / 2))
+    # The reporter may be too quick.
+    same "$(printf '%s\n' "${VICTIMS[@]}" | grep -vxFf killed | grep -v iops:report)" ""
 }
 
 fill_disk_during_a_run() {

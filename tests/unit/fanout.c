@@ -1,9 +1,13 @@
+#include "base/channel.h"
 #include "base/file.h"
 #include "job/fanout/frames.h"
 #include "job/fanout/shipment.h"
 #include "suites.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 static json_t *message_of(size_t length)
 {
@@ -83,8 +87,24 @@ START_TEST(a_shipped_trace_has_whole_rows_and_no_hole)
 }
 END_TEST
 
+START_TEST(a_message_to_a_helper_that_is_gone_raises_no_signal)
+{
+    g_autoptr(json_t) message = message_of(1);
+    int ends[2];
+
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    close(ends[1]);
+    struct channel *channel = channel_new(ends[0], ends[0]);
+    channel_send(channel, message);
+    ck_assert_ptr_null(channel_await(channel, INFINITY));
+    ck_assert(channel_ended(channel));
+    channel_free(channel);
+}
+END_TEST
+
 void add_fanout_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_message_to_a_helper_that_is_gone_raises_no_signal);
     tcase_add_test(tests, frames_are_short_and_join_again);
     tcase_add_loop_test(tests, a_damaged_frame_costs_its_message_and_no_other, 0, 3);
     tcase_add_test(tests, a_shipped_trace_has_whole_rows_and_no_hole);
