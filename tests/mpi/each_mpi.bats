@@ -37,7 +37,8 @@ load helpers
 
 @test "launches stay apart" {
     program calls
-    iops --plugins=pmpi run --quiet -- bash -c 'mpirun.$MPI -n 2 ./calls messages & mpirun.$MPI -n 2 ./calls collectives
+    # Two of Open MPI's launchers race for one temporary folder.
+    iops --plugins=pmpi run --quiet -- bash -c 'TMPDIR=$(mktemp -d) mpirun.$MPI -n 2 ./calls messages & mpirun.$MPI -n 2 ./calls collectives
         wait; mpirun.$MPI -n 1 ./calls : -n 1 env -u LD_PRELOAD ./calls'
     same "$(jq -c '[.launches[] | [.ranks_traced, .complete, (.profiles[0].calls | .MPI_Isend.count, .MPI_Put.count)]] | sort' \
         "$REPETITION/__iops_mpi.json")" "[[1,false,null,null],[2,true,null,2],[2,true,100,null]]"
