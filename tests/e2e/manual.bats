@@ -35,7 +35,8 @@ examples() {
     touch input.nml
     for page in "$MANUAL"/docs/*.md; do
         examples "$(basename "$page" .md)"
-        for example in $(grep -slE '^\w+ = ' example.*); do
+        for example in example.*; do
+            grep -sqE '^\w+ = ' "$example" || continue
             sed '1s/^versions = /benchmark = { probes = { &/; T; :end; $!{n; b end}; s/$/ }; };/' "$example" >iops.cfg
             grep -q '^command' iops.cfg || echo 'command = "true"; vars = { block_kb = 4; };' >>iops.cfg
             iops check
