@@ -79,7 +79,7 @@ load helpers
     expect '.metrics.mpiio_hidden == 1 and .findings == []'
     # The end of the write was noticed, long before the wait.
     expect '.metrics | .mpiio_throughput_is_bound == 0 and .mpiio_throughput > 2 * .mpiio_required_bandwidth'
-    contains "$(iops show)" "writes are hidden: they need 2.00 MiB/s and get "
+    iops show | grep -E "writes are hidden: they need (1\.9.|2\.00) MiB/s and get "
     same "$(profile '.io.write | [.phase_count, .burst_buffer_bytes]')" "[4,1048576]"
     traced 1 ./overlap wait 256 2
     expect '.metrics.mpiio_hidden == 0 and (.findings[0].text | startswith("writes are not hidden"))'

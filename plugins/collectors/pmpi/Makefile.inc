@@ -42,7 +42,7 @@ pmpi_la_LIBADD = $(collector_libs) $(JANSSON_LIBS)
 in_job_cppflags = -D_GNU_SOURCE -I$(srcdir)/sdk/include -I$(srcdir)/plugins/collectors
 in_job_sanitize = $(if $(SANITIZE),-fsanitize=undefined -fno-sanitize-recover=all)
 in_job_cflags = $(filter-out $(SANITIZE),$(AM_CFLAGS)) -fPIC -fvisibility=hidden
-link_in_job = $(AM_V_CCLD)$(CCLD) $(CFLAGS) $(LDFLAGS) -o $@
+link_in_job = $(CCLD) $(CFLAGS) $(LDFLAGS) -o $@
 link_as_shim = $(link_in_job) -shared -pthread -Wl,-soname,libpspmpi.so.0,-z,defs,-z,now
 
 libpspmpi_so_0_SOURCES = %D%/hookup.h %D%/meeting.c %D%/meeting.h \
