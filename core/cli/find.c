@@ -15,6 +15,11 @@ struct filter {
     const char *value;
 };
 
+struct search {
+    const struct run *run;
+    const GArray *filters;
+};
+
 static void filter_clear(void *data)
 {
     g_free(((struct filter *)data)->name);
@@ -80,12 +85,13 @@ static bool passes(const struct filter *filter, const json_t *value)
                       : *filter->sign == (order < 0 ? '<' : '>');
 }
 
-static bool is_wanted(const struct run *run, int execution, const GArray *filters)
+static bool is_wanted(int execution, const void *data)
 {
-    g_autoptr(json_t) vars = run_vars(run, execution);
+    const struct search *search = data;
+    g_autoptr(json_t) vars = search->filters->len ? run_vars(search->run, execution) : NULL;
 
-    for (guint i = 0; i < filters->len; i++) {
-        const struct filter *filter = &g_array_index(filters, struct filter, i);
+    for (guint i = 0; i < search->filters->len; i++) {
+        const struct filter *filter = &g_array_index(search->filters, struct filter, i);
 
         if (!passes(filter, json_object_get(vars, filter->name)))
             return false;
@@ -129,14 +135,15 @@ static void list(struct reader *reader, const GArray *filters, const char *statu
 {
     g_autofree char *upper = statuses ? g_ascii_strup(statuses, -1) : NULL;
     struct grid *grid = grid_new();
+    struct search search = {reader->run, filters};
     int found = 0;
 
+    view_expect(reader->view, is_wanted, &search);
     fputs(as_json ? "{\"executions\": [" : "", stdout);
     for (int job = 0; job < run_job_count(reader->run); job++) {
-        g_autoptr(json_t) status =
-            is_wanted(reader->run, run_slot(reader->run, job).execution, filters)
-                ? view_job(reader->view, job)
-                : NULL;
+        g_autoptr(json_t) status = is_wanted(run_slot(reader->run, job).execution, &search)
+                                       ? view_job(reader->view, job)
+                                       : NULL;
 
         if (!status || !has_status(status, upper))
             continue;

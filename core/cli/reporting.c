@@ -89,12 +89,20 @@ static void tell_job(struct context *context, struct reader *reader, int job)
     g_clear_pointer(&context->files, json_decref);
 }
 
+static bool is_ordered(int execution, const void *data)
+{
+    const struct order *order = data;
+
+    return !order->execution || execution == order->execution;
+}
+
 static void feed(struct context *context, const struct order *order)
 {
     const struct iops_reporter *ops = &context->module->ops.reporter;
     struct reader *reader = reader_new(order->run);
     int jobs = order->execution ? order->run->repetitions : run_job_count(order->run);
 
+    view_expect(reader->view, is_ordered, order);
     tell(context, "begin", ops->begin, describe_run(reader, jobs));
     GStringChunk *lasting = g_steal_pointer(&context->strings);
     context->strings = g_string_chunk_new(256);

@@ -28,11 +28,24 @@ void view_free(struct view *view)
 {
     if (!view)
         return;
-    readahead_clear(&view->ahead);
+    readahead_free(view->ahead);
     journal_free(view->journal);
     collection_free(view->collection);
     json_decref(view->queue);
     g_free(view);
+}
+
+void view_expect(struct view *view, bool (*is_wanted)(int execution, const void *data),
+                 const void *data)
+{
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(int));
+
+    /* Only the record of a finished job is final. */
+    for (int job = 0; job < run_job_count(view->run); job++)
+        if (view->journal->jobs[job].stage == JOURNAL_FINISHED &&
+            (!is_wanted || is_wanted(run_slot(view->run, job).execution, data)))
+            g_array_append_val(jobs, job);
+    view->ahead = readahead_new(view->run, jobs);
 }
 
 static json_t *without_record(const struct view *view, const struct journal_job *entry,
@@ -69,6 +82,7 @@ static json_t *uncollected(struct view *view, int job, const char *folder, json_
     if (json_text_is(latest, "stage", STAGE_COLLECTED))
         return g_steal_pointer(&latest);
     json_t *status = outcome_settle(folder, latest, NULL, false);
+    readahead_pause(view->ahead); /* summarizers and parsers are forked */
     collection_add(view->collection, folder, status);
     collection_add_sensor(view->collection, status, NULL);
     view->director->complete(view->director, job, status);
@@ -80,8 +94,10 @@ json_t *view_job(struct view *view, int job)
     const struct journal_job *entry = &view->journal->jobs[job];
     g_autofree char *folder = run_job_folder(view->run, job);
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) stored = readahead_take(&view->ahead, view->run, job);
 
+    if (!view->ahead)
+        view_expect(view, NULL, NULL);
+    g_autoptr(json_t) stored = readahead_take(view->ahead, job);
     if (!stored)
         stored = status_read(folder, &error);
     view->needs_resume |= !view->driven && entry->stage != JOURNAL_FINISHED;

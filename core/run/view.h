@@ -12,7 +12,7 @@ struct view {
     struct director *director;
     struct journal *journal;
     struct collection *collection;
-    struct readahead ahead;
+    struct readahead *ahead;
     json_t *queue; /* what a living runner last heard from the scheduler; may be NULL */
     bool driven, stopped;
     bool needs_resume; /* some job seen so far is left for `iops resume` */
@@ -20,7 +20,10 @@ struct view {
 
 struct view *view_new(const struct run *run, struct director *director);
 void view_free(struct view *view);
-/* The job's status record. */
+/* Say, before the first view_job, that only the jobs of some executions will be asked for. */
+void view_expect(struct view *view, bool (*is_wanted)(int execution, const void *data),
+                 const void *data);
+/* The job's status record. Jobs are fastest in order. */
 json_t *view_job(struct view *view, int job);
 
 #endif

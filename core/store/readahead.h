@@ -1,21 +1,19 @@
-/* Reading the status records of many jobs on several threads. Parsing them, and on a shared file
- * system waiting for them, is most of what `iops show` does. No thread outlives a call, so the
- * caller may fork. */
+/* Reading the status records of many jobs on several threads, while the caller works on earlier
+ * ones. Parsing them, and on a shared file system waiting for them, is most of what `iops show`
+ * does. */
 #ifndef CORE_STORE_READAHEAD_H
 #define CORE_STORE_READAHEAD_H
 
 #include "store/run.h"
 
-enum { READAHEAD_JOBS = 128 };
+struct readahead;
 
-/* Start it zeroed. */
-struct readahead {
-    int first, count;
-    json_t *records[READAHEAD_JOBS];
-};
-
-/* The job's record if it is collected, and so final; otherwise NULL. Jobs are expected in order. */
-json_t *readahead_take(struct readahead *ahead, const struct run *run, int job);
-void readahead_clear(struct readahead *ahead);
+/* jobs holds ints, in the order in which they will be taken. */
+struct readahead *readahead_new(const struct run *run, GArray *jobs);
+void readahead_free(struct readahead *ahead);
+/* NULL if the job is not the next in that order, or its record cannot be read. */
+json_t *readahead_take(struct readahead *ahead, int job);
+/* End the threads until the next take, so that the caller may fork. */
+void readahead_pause(struct readahead *ahead);
 
 #endif
