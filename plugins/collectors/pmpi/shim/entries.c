@@ -5,6 +5,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
+/* Every load acquires on x86, and GCC would copy the stack's arguments around one that says so. */
+#ifdef __x86_64__
+#define TARGET_ORDER memory_order_relaxed
+#else
+#define TARGET_ORDER memory_order_acquire
+#endif
+
 #define ENTRY(symbol, words, args) static int first_##symbol words;
 #include "pmpi-calls.inc"
 
@@ -50,8 +57,7 @@ static any_function *resolve(enum entry_id entry)
     }                                                                                              \
     static int jump_##symbol words                                                                 \
     {                                                                                              \
-        return ((int(*) words)atomic_load_explicit(&targets[ENTRY_##symbol],                       \
-                                                   memory_order_acquire))args;                     \
+        return ((int(*) words)atomic_load_explicit(&targets[ENTRY_##symbol], TARGET_ORDER))args;   \
     }                                                                                              \
     HOOKUP_EXPORT int MPI_##symbol words __attribute__((alias("jump_" #symbol)));
 #include "pmpi-calls.inc"

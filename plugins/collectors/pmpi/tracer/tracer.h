@@ -128,9 +128,9 @@ HOT void tracer_add(struct profile *profile, const struct call *call)
         tracer_add_size(profile, row, call->sent != NO_SIZE ? call->sent : call->received, ticks);
 }
 
-HOT void tracer_add_busy(uint64_t amount)
+HOT void tracer_add_busy(struct segment *segment, uint64_t amount)
 {
-    _Atomic uint64_t *busy = &tracer.segment->busy;
+    _Atomic uint64_t *busy = &segment->busy;
 
     atomic_store_explicit(busy, atomic_load_explicit(busy, memory_order_relaxed) + amount,
                           memory_order_relaxed);
@@ -169,13 +169,15 @@ HOT void tracer_add_late_bytes(uint32_t profiles, enum call_id id, uint64_t byte
 
 HOT void call_enter(struct call *call, enum call_id id, bool plain)
 {
+    struct segment *segment = tracer.segment;
+
     thread.inside = true;
     if (!plain)
         tracer_lock();
     *call = (struct call){id, ticks_read(plain || tracer.counter), 0, NO_SIZE, NO_SIZE};
     if (plain || !tracer.threaded || tracer.threads_inside++ == 0)
-        tracer_add_busy(1 - 2 * call->start);
-    atomic_store_explicit(&tracer.segment->last_call, id, memory_order_relaxed);
+        tracer_add_busy(segment, 1 - 2 * call->start);
+    atomic_store_explicit(&segment->last_call, id, memory_order_relaxed);
 }
 
 HOT void call_go(bool plain)
@@ -193,7 +195,7 @@ HOT void call_stop(struct call *call, bool plain)
     if (UNLIKELY(call->end < call->start))
         call->end = call->start;
     if (plain || !tracer.threaded || --tracer.threads_inside == 0)
-        tracer_add_busy(2 * call->end - 1);
+        tracer_add_busy(tracer.segment, 2 * call->end - 1);
 }
 
 HOT void call_leave(const struct call *call, MPI_Comm comm, bool plain)
