@@ -53,17 +53,25 @@ static void complain(struct supervisor *supervisor, const GError *error)
 
 /* Space for the outcome is set aside, from the submission on, so that a job that fills the disk
  * still gets it recorded. */
-static void save_status(struct supervisor *supervisor, const char *stage, bool last)
+static void save_start(struct supervisor *supervisor)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (file_replace_json(supervisor->status_path, supervisor->status, FILE_DURABLE, &error))
+        file_reserve(supervisor->status_path, NULL);
+    else
+        complain(supervisor, error);
+}
+
+/* Uses up that space. */
+static bool save_outcome(struct supervisor *supervisor, const char *stage)
 {
     g_autoptr(GError) error = NULL;
 
     json_put_text(supervisor->status, "stage", stage);
-    if (g_str_equal(stage, STAGE_RUNNING)
-            ? !file_replace_json(supervisor->status_path, supervisor->status, FILE_DURABLE, &error)
-            : !file_replace_reserved(supervisor->status_path, supervisor->status, &error))
+    if (!file_replace_reserved(supervisor->status_path, supervisor->status, &error))
         complain(supervisor, error);
-    else if (!last)
-        file_reserve(supervisor->status_path, NULL);
+    return !error;
 }
 
 static void put_time(struct supervisor *supervisor, const char *key, const char *epoch_key)
@@ -174,7 +182,7 @@ static bool start_script(struct supervisor *supervisor, GError **error)
         return false;
     if (supervisor->scheduled) {
         fleet_describe(supervisor->fleet, supervisor->status);
-        save_status(supervisor, STAGE_RUNNING, false);
+        save_start(supervisor);
         witness_start(&supervisor->witness);
         supervisor->tree.bystander = supervisor->witness.helper.pid;
     }
@@ -282,7 +290,8 @@ static void run_to_end(struct supervisor *supervisor)
     judge(supervisor);
     double deadline = clock_now() + setting(supervisor, "exit_timeout");
     order_finish(supervisor);
-    save_status(supervisor, STAGE_ENDED, false);
+    if (save_outcome(supervisor, STAGE_ENDED))
+        file_reserve(supervisor->status_path, NULL);
     sweep(supervisor);
     tree_describe(&supervisor->tree, supervisor->status);
     await_agents(supervisor, AGENT_DONE, MAX(deadline - clock_now(), 0));
@@ -328,7 +337,7 @@ int supervisor_run(const char *folder, const json_t *job)
     supervisor.tree.fleet = supervisor.fleet = fleet_new(job, supervisor.info);
     put_time(&supervisor, "job_start", "start_epoch");
     fleet_describe(supervisor.fleet, supervisor.status);
-    save_status(&supervisor, STAGE_RUNNING, false);
+    save_start(&supervisor);
     await_agents(&supervisor, AGENT_PREPARED,
                  setting(&supervisor, "start_timeout") + fleet_launch_timeout(supervisor.fleet));
     if (!supervisor.stop_signal && start_script(&supervisor, &error))
@@ -338,7 +347,7 @@ int supervisor_run(const char *folder, const json_t *job)
     if (supervisor.spool)
         file_remove_tree(supervisor.spool);
     order_agents(&supervisor, json_pack("{ss}", "do", "leave"));
-    save_status(&supervisor, STAGE_CLOSED, true);
+    save_outcome(&supervisor, STAGE_CLOSED);
 
     witness_stop(&supervisor.witness);
     fleet_free(supervisor.fleet);

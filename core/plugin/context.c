@@ -1,7 +1,6 @@
 #include "plugin/context.h"
 
 #include "base/error.h"
-
 #include "plugin/series.h"
 #include "plugin/services.h"
 

@@ -1,9 +1,9 @@
 /* What a collector's summarize operation, and a reporter, can read back. */
-#include "base/file.h"
 #include "plugin/context.h"
 #include "plugin/services.h"
 #include "store/csv.h"
 #include "store/layout.h"
+#include "store/shape.h"
 
 #include <string.h>
 
@@ -115,7 +115,7 @@ static const json_t *files_of(struct context *context)
     JSON_EACH_ITEM (json_object_get(context->job, "nodes"), node) {
         const char *name = json_get_text(node, "name");
         g_autofree char *path = name && attempt ? layout_node_record(folder, name, attempt) : NULL;
-        g_autoptr(json_t) record = path ? file_read_json(path, NULL) : NULL;
+        g_autoptr(json_t) record = path ? shape_read(path, SHAPE_NODE, NULL) : NULL;
 
         list_series(context, json_object_get(record, "probes"));
     }

@@ -67,8 +67,6 @@ static void add_findings(struct survey *survey, int job, const json_t *status)
         g_autofree char *key = g_strjoin(" ", rule, probe, NULL);
         json_t *first = json_object_get(survey->findings, key);
 
-        if (!rule)
-            continue;
         if (!first) {
             json_put(survey->findings, key, first = json_copy(finding));
             json_put_number(first, "job", job);
