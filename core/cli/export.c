@@ -55,7 +55,7 @@ int command_export(const struct arguments *arguments, GError **error)
     if (!run)
         return EXIT_WITH(EXIT_USAGE);
     bool ok = built_in ? export(run, format, arguments->output, error)
-                       : reporting_write(run, reporter, 0, arguments->output, error);
+                       : reporting_write(run, reporter, 0, arguments->output, true, error);
     run_free(run);
     return EXIT_WITH(ok ? EXIT_OK : EXIT_SOME_FAILED);
 }

@@ -18,7 +18,9 @@ static char *write_report(const struct run *run, const json_t *reporter, int exe
         execution ? g_strdup_printf("exec_%04d_%s", execution, name) : g_strdup(name);
     g_autofree char *path = output ? g_strdup(output) : run_path(run, own);
 
-    return reporting_write(run, reporter, execution, path, error) ? g_steal_pointer(&path) : NULL;
+    return reporting_write(run, reporter, execution, path, output != NULL, error)
+               ? g_steal_pointer(&path)
+               : NULL;
 }
 
 void report_refresh(const struct arguments *arguments, const struct run *run)

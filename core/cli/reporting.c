@@ -202,11 +202,10 @@ static bool copy(const char *from, const char *to, GError **error)
 }
 
 bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path,
-                     GError **error)
+                     bool chosen, GError **error)
 {
     struct stat info;
-    /* A link, pipe or device is written through, and not replaced. */
-    bool replaces = path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode));
+    bool replaces = path && (!chosen || lstat(path, &info) != 0 || S_ISREG(info.st_mode));
     g_autofree char *draft = replaces ? g_strconcat(path, ".XXXXXX", NULL)
                                       : g_build_filename(g_get_tmp_dir(), "iops-XXXXXX", NULL);
 

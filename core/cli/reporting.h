@@ -7,8 +7,9 @@
 
 /* The reporter's description, or NULL. */
 json_t *reporting_find(const struct arguments *arguments, const char *name, GError **error);
-/* path is replaced only by a whole file; NULL means stdout. execution is 0 for all. */
+/* path is replaced only by a whole file; NULL means stdout. If the user chose it, a link, pipe or
+ * device there is written through. execution is 0 for all. */
 bool reporting_write(const struct run *run, const json_t *reporter, int execution, const char *path,
-                     GError **error);
+                     bool chosen, GError **error);
 
 #endif

@@ -57,3 +57,29 @@ END
     [ ! -e loaded ]
     expect '.metrics.mpi_ranks == 2 and (.probes.stranger.detail | contains("name its folder with --plugin-dir"))' run_002
 }
+
+@test "links in someone else's run neither lead the report to a private file nor have one overwritten" {
+    run -1 iops run --no-report -- bash -c 'echo own-words >&2; false'
+    iops report
+    grep -q own-words "$PAGE"
+    echo private-words >private
+    ln -sf "$PWD/private" "$REPETITION/stderr"
+    ln -sf "$PWD/private" "$PAGE"
+    iops report
+    same "$(cat private)" private-words
+    [[ -s $PAGE && ! -L $PAGE ]]
+    run -1 grep -q private-words "$PAGE"
+}
+
+@test "the MPI summary is not written through a link with a name that can be guessed" {
+    cp -r --no-preserve=mode "$TESTS/fixtures/format-1/iops-runs/run_002" .
+    find run_002 -type f -exec touch -d @0 {} +
+    folder=run_002/runs/exec_0001/repetition_001
+    echo private-words >private
+    python3 -c 'import os, sys
+for pid in range(os.getpid(), os.getpid() + 3000):
+    os.symlink(os.path.abspath("private"), f"{sys.argv[1]}.{pid}")' "$folder/__iops_mpi.json"
+    expect '.metrics.mpi_ranks == 2' run_002
+    same "$(cat private)" private-words
+    [[ -s $folder/__iops_mpi.json && ! -L $folder/__iops_mpi.json ]]
+}

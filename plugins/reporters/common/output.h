@@ -5,6 +5,7 @@
 #include "shared/fields.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iops/host.h>
 
 static inline enum iops_status output_open(const struct iops_host *host, FILE **out)
@@ -12,7 +13,8 @@ static inline enum iops_status output_open(const struct iops_host *host, FILE **
     const char *path = host->info(host, "output");
 
     /* There is no path when iops only asks whether the plugin works. */
-    *out = path ? fopen(path, "we") : NULL;
+    int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666) : -1;
+    *out = fd < 0 ? NULL : fdopen(fd, "w");
     return *out || !path ? IOPS_OK
                          : host->fail(host, "cannot write %s: %s", path, g_strerror(errno));
 }

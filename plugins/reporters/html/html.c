@@ -5,6 +5,7 @@
 #include "html/page.h"
 #include "html/timeline.h"
 
+#include <fcntl.h>
 #include <iops/plugin.h>
 
 /* These keep a large study's page small. `iops report --execution` has what they leave out. */
@@ -137,7 +138,11 @@ static json_t *list_vars(const struct report *report, const json_t *vars)
 static void put_end_of_stderr(json_t *outcome, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "stderr", NULL);
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    /* In someone else's run, a link could lead to a file that only the reader may see. */
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
+                 : -1;
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
     char text[STDERR_BYTES];
 
     if (!file)
