@@ -49,6 +49,16 @@ unknown_because() {
     gives 25 1 109.875 110.125
 }
 
+@test "a sensor's curve in the report keeps every step, whatever the job's length" {
+    feed "$NODE.rrd" watts 't'
+    # Dividing this length by a 2000th of itself gives a little more than 2000.
+    measure 100 200.007 --set 'ext_sensors.energy_path=%n.rrd'
+    jq '.metrics.duration_seconds = 100.007' "$REPETITION/__iops_status.json" | put "$REPETITION/__iops_status.json"
+    expect '.metrics.duration_seconds == 100.007'
+    iops report
+    same "$(grep -oE '"cells_per_point":[0-9]+' iops-runs/run_001/report.html)" '"cells_per_point":1'
+}
+
 @test "there is no limit on watts unless one is set" {
     feed "$NODE.rrd" watts 't > 100 && t <= 200 ? 600 : 100'
     gives 56400 1 103 197

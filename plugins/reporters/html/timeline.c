@@ -52,7 +52,8 @@ static struct track *track_of(struct timeline *timeline, const struct curve *cur
     struct track *track = g_new(struct track, 1);
     double step = interval > 0 ? fmax(interval, timeline->seconds / MOST_CELLS)
                                : timeline->seconds / timeline->points;
-    struct cells cells = {(int)fmax(ceil(timeline->seconds / step), 1), step};
+    struct cells cells = {
+        interval > 0 ? (int)fmax(ceil(timeline->seconds / step), 1) : timeline->points, step};
     int columns = MIN(cells.count, timeline->points / POINTS_PER_HEAT_COLUMN);
 
     *track = (struct track){*curve,
