@@ -124,3 +124,18 @@ in_a_job() {
     rm -r "${problem##* }" "$(field '.nodes[2].problem | split(" ")[-1]')"
     expect '.probes.resource | .state == "partial" and (.nodes | length) == 1'
 }
+
+@test "such a node does not use a link that someone put in the place of its folder" {
+    needs_root "hide the run folder from a node"
+    mkdir bait
+    # shellcheck disable=SC2016 # the stand-in expands these
+    stand_in pbs_tmrsh 'for folder in $(grep -oE "/tmp/iops-[0-9a-f-]+-[0-9a-f]{16}" <<<"$*" | sort -u); do
+            ln -sT "'"$PWD"'/bait" "$folder" 2>/dev/null && echo "$folder" >>"'"$PWD"'/planted"
+        done
+        '"exec unshare --mount bash -c 'mount -t tmpfs none \"$PWD/iops-runs\" && exec \"\$@\"' - \"\${@:2}\" </dev/null"
+    in_a_job iops run -- sleep 1
+    same "$(wc -l <planted)" 2
+    xargs rm <planted
+    same "$(ls -A bait)" ""
+    expect '.status == "SUCCEEDED" and (.probes.resource.nodes | length) == 1'
+}

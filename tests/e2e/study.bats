@@ -156,6 +156,16 @@ END
     same "$(iops export --format=jsonl | jq -r .vars.n | xargs)" "2 2 10 10 30 30"
 }
 
+@test "each job of a long study is read with its own result, among filtered and missing records" {
+    study <<<'benchmark = { repetitions = 2; parallel = 2; }; vars = { n = { from = 1; to = 60; }; };
+        command = "echo {{ n }}0{{ repetition }}"; metrics = { m = { regex = ".+"; }; };'
+    iops --plugins=none run --no-report
+    rm -r iops-runs/run_001/runs/exec_00{01,17,18,44}/repetition_001
+    pairs='[.executions[] | select(.metrics.m) | .metrics.m == .vars.n * 100 + .repetition] | [length, all] | @csv'
+    same "$(iops show --json | jq -r "$pairs")" 116,true
+    same "$(iops find 'n>9' 'n!=30' --json | jq -r "$pairs")" 97,true
+}
+
 @test "a runner killed at random moments ends with one result per job, and runs none twice" {
     study <<<'benchmark = { repetitions = 4; parallel = 3; }; vars = { n = { from = 1; to = 50; }; };
         command = "echo {{ n }}.{{ repetition }} | tee -a {{ workdir }}/ran; sleep 0.03"; metrics = { m = { regex = ".+"; }; };'
