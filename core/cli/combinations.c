@@ -2,19 +2,6 @@
 
 #include "cli/style.h"
 
-#define EACH_SWEPT(run, execution, variable, value)                                                \
-    JSON_EACH_ITEM (json_object_get((run)->record, "variables"), variable)                         \
-        if (json_get_bool(variable, "swept"))                                                      \
-            for (const json_t *value = value_at(run, execution, variable##_index),                 \
-                              *once = variable;                                                    \
-                 once; once = NULL)
-
-static const json_t *value_at(const struct run *run, int execution, size_t index)
-{
-    return json_array_get(
-        json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1), index);
-}
-
 void combinations_add_cells(struct grid *grid, const struct run *run, int execution)
 {
     EACH_SWEPT (run, execution, variable, value)

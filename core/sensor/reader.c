@@ -51,7 +51,7 @@ static void announce(struct reader *reader, struct step *step)
     struct iops_step told = step_for_plugin(step, false);
 
     step->announced = true;
-    if (reader->ops && !reader->refusal)
+    if (reader->ops)
         end_call(reader, "step_start",
                  reader->ops->step_start(begin_call(reader, -1), reader->context->state, &told));
 }

@@ -182,29 +182,32 @@ int run_job_at(const struct run *run, struct run_slot slot)
            slot.repetition - 1;
 }
 
+json_t *run_value(const struct run *run, int execution, size_t variable)
+{
+    return json_array_get(
+        json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1),
+        variable);
+}
+
 json_t *run_vars(const struct run *run, int execution)
 {
-    const json_t *values =
-        json_array_get(json_object_get(run->record, "executions"), (size_t)execution - 1);
     json_t *vars = json_object();
 
     JSON_EACH_ITEM (json_object_get(run->record, "variables"), variable)
         json_object_set(vars, json_get_text(variable, "name"),
-                        json_array_get(values, variable_index));
+                        run_value(run, execution, variable_index));
     return vars;
 }
 
 char *run_describe_vars(const struct run *run, int execution)
 {
-    g_autoptr(json_t) vars = run_vars(run, execution);
     GString *text = g_string_new(NULL);
 
-    JSON_EACH_ITEM (json_object_get(run->record, "variables"), variable) {
-        const char *name = json_get_text(variable, "name");
-        g_autofree char *value = json_scalar_dup(json_object_get(vars, name));
+    EACH_SWEPT (run, execution, variable, value) {
+        g_autofree char *shown = json_scalar_dup(value);
 
-        if (json_get_bool(variable, "swept"))
-            g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, value);
+        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
+                               json_get_text(variable, "name"), shown);
     }
     return g_string_free(text, FALSE);
 }

@@ -32,6 +32,15 @@ int run_job_count(const struct run *run);
 int run_all_job_count(const struct run *run);
 struct run_slot run_slot(const struct run *run, int job);
 int run_job_at(const struct run *run, struct run_slot slot);
+/* The execution's value of the variable at this place in the record's list; NULL for execution 0.
+ */
+json_t *run_value(const struct run *run, int execution, size_t variable);
+#define EACH_SWEPT(run, execution, variable, value)                                                \
+    JSON_EACH_ITEM (json_object_get((run)->record, "variables"), variable)                         \
+        if (json_get_bool(variable, "swept"))                                                      \
+            for (const json_t *value = run_value(run, execution, variable##_index),                \
+                              *once = variable;                                                    \
+                 once; once = NULL)
 /* The execution's variables, by name. The caller frees them. */
 json_t *run_vars(const struct run *run, int execution);
 /* Those that are swept, as "a=1 b=2". The caller frees the text. */
