@@ -83,5 +83,7 @@ iops_SOURCES = \
     %D%/cli/style.c %D%/cli/style.h %D%/cli/summary.c %D%/cli/summary.h
 iops_CPPFLAGS = $(core_cppflags)
 iops_LDADD = $(core_libs)
+# Otherwise each forked process looks the same symbols up again.
+iops_LDFLAGS = -Wl,-z,now
 
 dist_pkgdata_DATA = %D%/job/hook.bash
