@@ -7,10 +7,16 @@
 
 enum { DEVICE_LIMIT = 16, PERIOD_US = 100000, CLOCK_SM = 1, CLOCK_MEMORY = 2 };
 
+struct memory {
+    unsigned version;
+    unsigned long long total, reserved, free, used;
+};
+
 int main(void)
 {
     void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW), *devices[DEVICE_LIMIT];
     unsigned long long answer[8];
+    struct memory memory = {.version = sizeof memory | 2 << 24};
     unsigned count = 0;
 
     if (!nvml || CALL("nvmlInit_v2", 0) != 0)
@@ -21,7 +27,7 @@ int main(void)
     while (count > 0 && usleep(PERIOD_US) == 0)
         for (unsigned i = 0; i < count; i++) {
             CALL("nvmlDeviceGetUtilizationRates", devices[i], answer);
-            CALL("nvmlDeviceGetMemoryInfo", devices[i], answer);
+            CALL("nvmlDeviceGetMemoryInfo_v2", devices[i], &memory);
             CALL("nvmlDeviceGetTemperature", devices[i], 0, answer);
             CALL("nvmlDeviceGetPowerUsage", devices[i], answer);
             CALL("nvmlDeviceGetClockInfo", devices[i], CLOCK_SM, answer);

@@ -72,3 +72,11 @@ utilization_gpu_pct,utilization_mem_pct,memory_used_mib,memory_total_mib,tempera
     same "$(tail -1 "$REPETITION"/__iops_gpu_trace_*.csv | cut -d, -f3-)" "0,AMD GPU,40,,2,8,61,150.5,1700,1600,"
     expect '.metrics | .gpu_count == 1 and .gpu_avg_mem_utilization_pct == null'
 }
+
+@test "the benchmark's floor keeps sampling where the probe works, and ends at once without a driver" {
+    cc -o floor "$TESTS/bench/gpu-floor.c" -ldl
+    run timeout 0.5 ./floor
+    [[ $status == 124 ]]
+    NVML_DOUBLE_FAULT=no-driver run timeout 20 ./floor
+    [[ $status == 1 ]]
+}
